@@ -1,0 +1,1 @@
+"""A self-hosted spam filter that learns from your own mailbox."""

@@ -1,0 +1,93 @@
+"""Every command and its arguments."""
+
+from argparse import REMAINDER, ArgumentParser, ArgumentTypeError
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(prog="spamweb", description="A self-hosted spam filter that learns from your own mailbox.")
+    root.add_argument("--version", action="version", version=f"spamweb {version('spamweb')}")
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    serve = _command(commands, "serve", "serve:serve", "run the dashboard, the workers and the mailbox watchers")
+    serve.add_argument("--port", type=_port, default=8000, help="default: 8000")
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on; default: this machine only")
+
+    user = _command(_group(commands, "user", "manage users"), "add", "users:add_user", "create a user")
+    user.add_argument("name")
+    user.add_argument("--admin", action="store_true", help="may see everyone's model versions and roll them back")
+    _password_option(user)
+
+    accounts = _group(commands, "account", "manage mailboxes")
+    account = _command(accounts, "add", "users:add_account", "connect a mailbox and queue its import")
+    account.add_argument("user")
+    account.add_argument("--host", required=True)
+    account.add_argument("--port", type=_port, help="default: 993 for tls, otherwise 143")
+    account.add_argument("--security", type=str.lower, choices=["tls", "starttls", "none"], default="tls")
+    account.add_argument("--login", required=True)
+    account.add_argument("--mode", choices=["watch", "filter"], default="watch", help="watch (default) moves nothing")
+    _password_option(account)
+
+    importing = _command(commands, "import", "corpus:import_mail", "add mail files to a user's corpus")
+    importing.add_argument("user")
+    _paths_argument(importing)
+    importing.add_argument(
+        "--as", dest="label", type=str.lower, choices=["ham", "spam"], help="default: as the folder names say"
+    )
+
+    train = _command(commands, "train", "corpus:train", "train a user's model now")
+    train.add_argument("user")
+
+    status = _command(commands, "status", "status:status", "show a user's model, mail and pending work")
+    status.add_argument("user")
+    status.add_argument("--json", action="store_true")
+
+    check = _command(commands, "check", "check:check", "print verdict, score and path for mail files; stores nothing")
+    check.add_argument("user")
+    _paths_argument(check)
+    check.add_argument("--model", choices=["full", "mlp"], default="full")
+
+    inspect = _command(commands, "inspect", "inspect:inspect", "show mail as the filter reads it", needs_site=False)
+    _paths_argument(inspect)
+    inspect.add_argument("--json", action="store_true", help="a JSON line per message")
+
+    evaluate = _command(commands, "evaluate", "evaluate:evaluate", "train and test on listed files", needs_site=False)
+    evaluate.add_argument("job", type=_existing, metavar="JOB.tsv", help="rows of train|test, ham|spam, path")
+    evaluate.add_argument("--scores", type=Path, metavar="OUT.tsv", help="write label, score, path and verdict here")
+    evaluate.add_argument("--model", choices=["full", "mlp"], default="full")
+
+    django = _command(commands, "django", "site:django_command", "run one of Django's own commands", needs_site=False)
+    django.add_argument("arguments", nargs=REMAINDER, help="for example: changepassword NAME")
+    return root
+
+
+def _group(commands: Any, name: str, summary: str) -> Any:
+    return commands.add_parser(name, help=summary).add_subparsers(required=True, metavar="ACTION")
+
+
+def _command(commands: Any, name: str, run: str, summary: str, *, needs_site: bool = True) -> ArgumentParser:
+    command: ArgumentParser = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:])
+    command.set_defaults(run=run, needs_site=needs_site)
+    return command
+
+
+def _password_option(command: ArgumentParser) -> None:
+    command.add_argument("--password-stdin", action="store_true", help="read the password from standard input")
+
+
+def _paths_argument(command: ArgumentParser) -> None:
+    command.add_argument("paths", nargs="+", type=_existing, metavar="PATH", help="a mail file, or a folder of them")
+
+
+def _existing(text: str) -> Path:
+    if not text or not Path(text).exists():
+        raise ArgumentTypeError(f"there is no file or folder {text!r}")
+    return Path(text)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ArgumentTypeError(f"{text!r} is not a port number")
+    return int(text)

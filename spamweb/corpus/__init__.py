@@ -1,0 +1,1 @@
+"""Each user's messages and their labels."""

@@ -1,0 +1,51 @@
+import zlib
+
+from django.db import models
+from django.utils import timezone
+
+from spamweb.accounts.models import User
+
+
+class Message(models.Model):
+    """One message of one user, however many folders and files it was seen in."""
+
+    user = models.ForeignKey(User, models.CASCADE, db_index=False)
+    digest = models.CharField(max_length=64)
+    sender = models.TextField(blank=True)  # the address
+    from_header = models.TextField(blank=True)  # as written, display name included
+    subject = models.TextField(blank=True)
+    received_at = models.DateTimeField()
+    outgoing = models.BooleanField(default=False)  # the user wrote it; only its text is kept
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "digest"], name="one_message_per_content")]
+
+
+class Content(models.Model):
+    """A message's bytes, apart from the rest so that lists stay quick."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    compressed = models.BinaryField()
+
+    @property
+    def raw(self) -> bytes:
+        return zlib.decompress(self.compressed)
+
+
+class Label(models.Model):
+    """What a message is, and how we know."""
+
+    class Source(models.IntegerChoices):
+        """From weakest to strongest. A label gives way only to one at least as strong."""
+
+        READ = 10, "read and kept"
+        ARCHIVED = 20, "archived"
+        SENT = 30, "sent"
+        JUNK = 40, "found in Junk"
+        FILE = 50, "imported from a file"
+        DECISION = 60, "released or reported"
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    is_spam = models.BooleanField()
+    source = models.PositiveSmallIntegerField(choices=Source)
+    given_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from spamweb.accounts.models import User
+from spamweb.corpus import labels
+from spamweb.dashboard.access import Request
+from spamweb.jobs import queue
+from spamweb.jobs.models import Job
+from spamweb.mailboxes.models import Account
+from spamweb.training import versions
+
+
+@require_safe
+def home(request: Request) -> HttpResponse:
+    return render(request, "home.html", _status(request.user))
+
+
+@require_safe
+def status(request: Request) -> HttpResponse:
+    return render(request, "parts/status.html", _status(request.user))
+
+
+def _status(user: User) -> dict[str, Any]:
+    return {
+        "jobs": list(queue.pending(user).exclude(kind=Job.Kind.SYNC)),
+        "failures": queue.failed(user),
+        "accounts": Account.objects.filter(user=user).order_by("pk"),
+        "live": versions.live(user),
+        "counts": labels.counts(user),
+    }

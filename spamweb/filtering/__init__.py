@@ -1,0 +1,1 @@
+"""Rules, thresholds, verdicts and the corrections that users make."""

@@ -1,0 +1,133 @@
+"""Doing a job: the claim, the lease, progress, and what follows a failure."""
+
+import logging
+import threading
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from celery import Task, shared_task
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from spamweb.errors import Problem
+from spamweb.jobs import queue
+from spamweb.jobs.models import Job
+
+LEASE = timedelta(seconds=20)
+FIRST_RETRY_SECONDS = 5
+SLOWEST_RETRY_SECONDS = 30 * 60
+
+log = logging.getLogger(__name__)
+stopping = threading.Event()  # set when this process shuts down
+active: set[int] = set()  # the jobs that this process is doing
+
+
+class Interrupted(Exception):
+    """The attempt must end: its process is stopping, or its lease has run out."""
+
+
+class Run:
+    """What a task knows of its job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    def progress(self, step: str, done: int = 0, total: int = 0) -> None:
+        self.confirm(step=step[:200], done=done, total=total)
+
+    def confirm(self, **changes: Any) -> None:
+        """Raise unless this attempt is still the current one. In a transaction, it stays so until the commit."""
+        if stopping.is_set() or not _renew(self.job, **changes):
+            raise Interrupted
+
+
+def job_task(kind: Job.Kind) -> Callable[[Callable[[Run], None]], Task]:
+    """Make a function the Celery task for jobs of this kind."""
+
+    def register(work: Callable[[Run], None]) -> Task:
+        def task(job_id: int) -> None:
+            if job := _claim(job_id):
+                _attempt(job, work)
+
+        return shared_task(name=kind.value)(task)
+
+    return register
+
+
+def retry_delay(failures: int) -> float:
+    return float(min(FIRST_RETRY_SECONDS * 2 ** min(failures - 1, 20), SLOWEST_RETRY_SECONDS))
+
+
+def recover(job: Job) -> None:
+    """Queue again a job whose worker has gone silent."""
+    with transaction.atomic():
+        if _running(job).select_for_update().filter(leased_until__lt=timezone.now()):
+            _finish(job, Job.State.FAILED, "The work was cut short.")
+
+
+def _claim(job_id: int) -> Job | None:
+    now = timezone.now()
+    try:
+        with transaction.atomic():
+            due = Job.objects.filter(pk=job_id, state=Job.State.WAITING, due_at__lte=now)
+            if due.update(state=Job.State.RUNNING, leased_until=now + LEASE):
+                return Job.objects.select_related("user").get(pk=job_id)
+    except IntegrityError:  # the same work is running; this row keeps waiting
+        pass
+    return None
+
+
+def _attempt(job: Job, work: Callable[[Run], None]) -> None:
+    over = threading.Event()
+    active.add(job.pk)
+    threading.Thread(target=_keep_lease, args=(job, over), daemon=True).start()
+    try:
+        work(Run(job))
+    except Interrupted:
+        _finish(job, Job.State.FAILED)
+    except Problem as problem:
+        _finish(job, Job.State.FAILED, str(problem))
+    except Exception as error:
+        log.exception("Job %s (%s) failed", job.pk, job.kind)
+        _finish(job, Job.State.FAILED, f"Something unexpected went wrong ({type(error).__name__}). The log has more.")
+    except KeyboardInterrupt:
+        _finish(job, Job.State.FAILED)
+        raise
+    else:
+        _finish(job, Job.State.DONE)
+    finally:
+        over.set()
+        active.discard(job.pk)
+
+
+def _keep_lease(job: Job, over: threading.Event) -> None:
+    while not over.wait(LEASE.total_seconds() / 5):
+        try:
+            _renew(job)
+        except DatabaseError as error:
+            log.warning("Could not renew the lease of job %s: %s", job.pk, error)
+        finally:
+            connection.close()
+
+
+def _renew(job: Job, **changes: Any) -> bool:
+    return bool(_running(job).update(leased_until=timezone.now() + LEASE, **changes))
+
+
+@transaction.atomic
+def _finish(job: Job, state: Job.State, error: str = "") -> None:
+    if not _running(job).update(state=state, error=error, finished_at=timezone.now()):
+        return
+    job.attempts().filter(finished_at__isnull=False).exclude(pk=job.pk).delete()
+    if error:
+        failures = job.failures + 1
+        queue.enqueue(job.kind, job.user_id, job.subject_id, delay=retry_delay(failures), failures=failures)
+    elif state == Job.State.FAILED:  # only interrupted
+        queue.enqueue(job.kind, job.user_id, job.subject_id)
+    transaction.on_commit(queue.changed.set)
+
+
+def _running(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING)

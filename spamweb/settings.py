@@ -1,0 +1,139 @@
+"""Django and Celery settings, from the environment. docs/configuration.md lists the variables."""
+
+from pathlib import Path
+
+import environ
+
+from spamweb import data_folder
+from spamweb.errors import Problem
+
+env = environ.Env()
+
+
+def _setting(name: str) -> str:
+    """Unset and empty mean the same."""
+    return str(env.str(name, "")).strip()
+
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel has templates/ and static/ inside the package; a checkout has them beside it.
+_ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+
+DATA_DIR = data_folder.prepare(Path(_setting("SPAMWEB_DATA_DIR") or "~/.local/share/spamweb").expanduser())
+SECRET_KEY = _setting("SPAMWEB_SECRET_KEY") or data_folder.key(DATA_DIR / "secret.key")
+CREDENTIALS_KEY = _setting("SPAMWEB_CREDENTIALS_KEY") or data_folder.key(DATA_DIR / "credentials.key")
+
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_setting("SPAMWEB_ALLOWED_HOSTS").replace(",", " ").split()]
+ROOT_URLCONF = "spamweb.dashboard.urls"
+TIME_ZONE = "UTC"
+USE_I18N = False
+USE_THOUSAND_SEPARATOR = False
+
+if _database_url := _setting("DATABASE_URL"):
+    if not _database_url.startswith(("postgres://", "postgresql://")):
+        raise Problem("DATABASE_URL must start with postgresql://. Leave it unset to use SQLite.")
+    DATABASES = {"default": env.db_url_config(_database_url)}
+else:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "spamweb.sqlite3",
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+        }
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CELERY_BROKER_URL = _setting("REDIS_URL") or "memory://"
+if not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "memory://")):
+    raise Problem("REDIS_URL must start with redis:// or rediss://. Leave it unset to run without Redis.")
+# The in-memory transport sleeps a whole second between looks unless told otherwise.
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if _setting("REDIS_URL") else {"polling_interval": 0.05}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+
+INSTALLED_APPS = [
+    "spamweb.dashboard",
+    "spamweb.mailboxes",
+    "spamweb.filtering",
+    "spamweb.training",
+    "spamweb.corpus",
+    "spamweb.jobs",
+    "spamweb.accounts",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "spamweb.dashboard.middleware.SignInRequired",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_ASSETS / "templates"],
+        "OPTIONS": {
+            "builtins": ["django.contrib.humanize.templatetags.humanize", "spamweb.dashboard.formatting"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "spamweb.dashboard.context.navigation",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True  # so that no collectstatic step is needed
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+        "object-src": ["'none'"],
+    }
+}
+# Cookies ignore ports, so Django's default names would clash with other programs on localhost.
+SESSION_COOKIE_NAME = "spamweb_session"
+CSRF_COOKIE_NAME = "spamweb_csrf"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

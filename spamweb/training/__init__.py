@@ -1,0 +1,1 @@
+"""Model versions: training them, going live, rolling back."""

@@ -1,0 +1,82 @@
+"""Publishing, loading and rolling back model versions."""
+
+from dataclasses import asdict
+from datetime import datetime
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from safetensors import SafetensorError
+
+from classifier.figures import Scores
+from classifier.model import Model
+from spamweb.accounts.models import User
+from spamweb.errors import Problem
+from spamweb.training.models import Artifact, LiveModel, ModelVersion
+
+KEPT_VERSIONS = 10
+
+
+def live(user: User) -> LiveModel | None:
+    return LiveModel.objects.filter(user=user).select_related("version").first()
+
+
+def history(user: User) -> QuerySet[ModelVersion]:
+    """Newest first. `kept` tells whether a version still has its weights."""
+    kept = Exists(Artifact.objects.filter(version=OuterRef("pk")))
+    return ModelVersion.objects.filter(user=user).annotate(kept=kept).order_by("-number")
+
+
+def load(version: ModelVersion) -> Model:
+    try:
+        return _load(version.pk, version.created_at)
+    except (SafetensorError, ValueError) as error:
+        raise Problem(f"Model version {version.number} cannot be read ({error}). Retrain, or roll back.") from error
+
+
+def held_out(version: ModelVersion) -> Scores:
+    return Artifact.objects.defer("weights").get(version=version).scores
+
+
+@transaction.atomic
+def publish(user: User, weights: bytes, scores: Scores) -> ModelVersion:
+    """Store a version, and make it live unless a rollback stands."""
+    user.lock()
+    thresholds = Model.from_bytes(weights).thresholds
+    latest = history(user).first()
+    version = ModelVersion.objects.create(
+        user=user,
+        number=latest.number + 1 if latest else 1,
+        quarantine_above=thresholds.quarantine,
+        junk_above=thresholds.junk,
+        figures=scores.figures(thresholds),
+    )
+    Artifact.objects.create(version=version, weights=weights, held_out=asdict(scores))
+    pointer, _ = LiveModel.objects.get_or_create(user=user, defaults={"version": version})
+    if not pointer.pinned_at:
+        pointer.version = version
+        pointer.save()
+    old = Artifact.objects.filter(version__user=user, version__number__lte=version.number - KEPT_VERSIONS)
+    old.exclude(version=pointer.version).delete()
+    return version
+
+
+@transaction.atomic
+def roll_back(version: ModelVersion) -> None:
+    version.user.lock()
+    if not Artifact.objects.filter(version=version).exists():
+        raise Problem(f"Version {version.number} is too old: only the last {KEPT_VERSIONS} are kept.")
+    LiveModel.objects.filter(user=version.user).update(version=version, pinned_at=timezone.now())
+
+
+@transaction.atomic
+def lift_rollback(user: User) -> None:
+    user.lock()
+    LiveModel.objects.filter(user=user).update(version=history(user).first(), pinned_at=None)
+
+
+@lru_cache(maxsize=64)
+def _load(version_id: int, created_at: datetime) -> Model:
+    """The time is part of the key because a restored database can give an id out again."""
+    return Model.from_bytes(bytes(Artifact.objects.values_list("weights", flat=True).get(pk=version_id)))

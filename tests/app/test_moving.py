@@ -1,0 +1,96 @@
+"""A move, on servers with and without the extensions for it, cut short at each of its steps."""
+
+from datetime import UTC, datetime
+
+import pytest
+from imapclient import IMAPClient
+
+from spamweb.corpus.models import Label, Message
+from spamweb.mailboxes.corrections import correct
+from spamweb.mailboxes.models import Move
+from tests.support import jobs, letters, servers
+from tests.support.mailbox import Mailbox
+
+COMMANDS = {
+    "MOVE UIDPLUS": ["move"],
+    "UIDPLUS": ["copy", "delete_messages", "uid_expunge"],
+    "": ["copy", "delete_messages"],
+}
+
+
+@pytest.fixture(scope="module", params=COMMANDS)
+def server(request):
+    with servers.dovecot(f"imap_capability = IMAP4rev1 {request.param}\n") as server:
+        yield server, COMMANDS[request.param]
+
+
+@pytest.fixture
+def mailbox(server):
+    return Mailbox(server[0])
+
+
+def around(monkeypatch, command, before=lambda: None, after=lambda: None):
+    """Let something happen around the next use of a command."""
+    real = getattr(IMAPClient, command)
+
+    def once(*arguments, **options):
+        monkeypatch.setattr(IMAPClient, command, real)
+        before()
+        real(*arguments, **options)
+        after()
+
+    monkeypatch.setattr(IMAPClient, command, once)
+
+
+def drop_connection():
+    raise ConnectionResetError
+
+
+def test_a_move_keeps_bytes_flags_and_date_and_spares_what_the_user_flagged_deleted(account, mailbox):
+    mailbox.deliver(letters.ham(), flags=["\\Deleted"])
+    mailbox.deliver(letters.spam(), flags=["\\Flagged"], date=datetime(2026, 3, 1, tzinfo=UTC))
+    before = mailbox.contents()
+    assert jobs.sync(account) == ""
+    assert list(mailbox.contents("Junk").values()) == [before[2]]
+    assert mailbox.contents()[1] == before[1]
+    assert mailbox.subjects() == []
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_move_cut_short_at_any_step_is_finished_exactly_once(account, mailbox, server, monkeypatch, moment):
+    for command in server[1]:
+        mailbox.deliver(letters.spam(subject=command))
+        around(monkeypatch, command, **{moment: drop_connection})
+        assert "broke off" in jobs.sync(account)
+        assert jobs.sync(account) == ""
+    assert (mailbox.subjects(), mailbox.subjects("Junk")) == ([], server[1])
+    assert set(Move.objects.values_list("state", flat=True)) == {"done"}
+    assert not Label.objects.exists()
+
+
+def test_a_release_while_the_move_is_in_flight_wins(account, mailbox, server, monkeypatch):
+    mailbox.deliver(letters.spam(subject="wanted"))
+    around(monkeypatch, server[1][0], before=lambda: correct(Message.objects.get(), is_spam=False))
+    assert jobs.sync(account) == ""
+    assert (mailbox.subjects(), mailbox.subjects("Junk")) == (["wanted"], [])
+
+
+def test_mail_that_the_user_took_away_first_is_left_alone(account, mailbox, server, monkeypatch):
+    mailbox.deliver(letters.spam())
+    around(monkeypatch, server[1][0], before=drop_connection)
+    jobs.sync(account)
+    mailbox.client.select_folder("INBOX")
+    mailbox.client.delete_messages([1])
+    assert jobs.sync(account) == ""
+    assert mailbox.subjects("Junk") == []
+
+
+def test_a_renumbered_folder_voids_its_moves(account, mailbox, server, monkeypatch):
+    mailbox.deliver(letters.spam())
+    jobs.sync(account)
+    correct(Message.objects.get(), is_spam=False)
+    mailbox.client.delete_folder("Junk")
+    mailbox.client.create_folder("Junk")
+    mailbox.deliver(letters.spam(subject="now has that UID"), folder="Junk")
+    assert jobs.sync(account) == ""
+    assert mailbox.subjects("Junk") == ["now has that UID"]

@@ -1,0 +1,72 @@
+import random
+
+import numpy as np
+import pytest
+
+from classifier.examples import Counts, Example
+from classifier.features import extract, word_features
+from classifier.figures import Scores
+from classifier.mlp_training import MlpRecipe, fit_mlp
+from classifier.model import Model
+from classifier.parsing import parse
+from classifier.thresholds import Thresholds
+from classifier.training import train
+from tests.support import letters
+
+
+def quietly(*progress):
+    pass
+
+
+def test_new_mail_is_told_apart(trained):
+    model = trained.model
+    for write, outcome in ((letters.ham, "inbox"), (letters.spam, "junk")):
+        assert {model.thresholds.outcome(model.score(parse(write(seed)))) for seed in range(100, 130)} == {outcome}
+
+
+def test_a_stored_model_scores_the_same(trained):
+    mail = parse(letters.doubtful())
+    assert Model.from_bytes(trained.model.to_bytes()).score(mail) == trained.model.score(mail)
+
+
+def test_an_empty_message_is_scored(trained):
+    assert 0 < trained.model.score(parse(b"")) < 1
+
+
+def test_held_out_figures_do_not_flatter_a_model_that_can_only_memorise():
+    coin = random.Random(1)
+    noise = [Example(letters.letter("x", coin.randbytes(200).hex("z")), coin.random() < 0.5) for _ in range(200)]
+    model, held_out = train(noise, quietly)
+    figures = held_out.figures(model.thresholds)
+    assert figures["one_minus_auc"] > 0.35
+    assert figures["ham_junk"] == 0
+
+
+def test_sent_mail_teaches_but_is_not_held_out():
+    examples = [Example(write(n), write is letters.spam) for write in (letters.ham, letters.spam) for n in range(20)]
+    sent = [Example(b"Subject: regatta\n\nmainsail halyard spinnaker regatta", False, outgoing=True)] * 5
+    without, with_sent = train(examples, quietly), train(examples + sent, quietly)
+    reply = parse(b"Subject: regatta\n\nthe spinnaker and the halyard")
+    assert with_sent.model.score(reply) < without.model.score(reply)
+    assert len(with_sent.held_out.ham) == 20
+
+
+def test_the_hidden_layer_learns_what_no_linear_model_can():
+    texts = ["apple pear"] * 10 + ["apple"] * 30 + ["pear"] * 30 + [f"word{letter}" for letter in "abcdefghij" * 5]
+    is_spam = np.array([text in ("apple", "pear") for text in texts])
+    features = [extract(parse(b"X: y\n\n" + text.encode())) for text in texts]
+    mlp = fit_mlp(features, is_spam, MlpRecipe(vocabulary=2, hidden_share=1, hidden_decay=0.001, hidden_steps=200))
+    assert set(mlp.vocabulary) == set(word_features(["apple", "pear"]))  # the words with the largest d_w
+    assert [mlp.margin(row) > 0 for row in features] == list(is_spam)
+
+
+def test_figures():
+    figures = Scores(ham=[0.1, 0.4, 0.95], spam=[0.4, 0.99]).figures(Thresholds(0.3, 0.9))
+    assert [figures[f"ham_{place}"] for place in ("inbox", "quarantine", "junk")] == [1, 1, 1]
+    assert [figures[f"spam_{place}"] for place in ("inbox", "quarantine", "junk")] == [0, 1, 1]
+    assert figures["one_minus_auc"] == pytest.approx(1.5 / 6)
+
+
+def test_what_is_missing_is_said():
+    assert "needs 1 more good message and 17 more spam messages" in Counts(19, 3, sent=500).missing
+    assert Counts(20, 20).missing == ""

@@ -1,0 +1,113 @@
+import os
+import uuid
+
+import psycopg
+import pytest
+from django.conf import settings
+from django.core.cache import cache
+from hypothesis import settings as hypothesis_settings
+
+from classifier.examples import Example
+from spamweb.accounts.models import User
+from spamweb.mailboxes import lifecycle
+from spamweb.training import versions
+from tests.support import jobs, letters, servers
+from tests.support.mailbox import Mailbox
+from tests.support.site import Site
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"NO_SKIPS is set, and this was {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with servers.postgresql() as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if settings.ON_POSTGRESQL:
+        settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgresql")
+
+
+@pytest.fixture(scope="session")
+def dovecot():
+    with servers.dovecot() as server:
+        yield server
+
+
+@pytest.fixture
+def mailbox(dovecot):
+    return Mailbox(dovecot)
+
+
+@pytest.fixture
+def site(request, tmp_path):
+    """A new, empty installation."""
+    if not settings.ON_POSTGRESQL:
+        yield Site(tmp_path)
+        return
+    server, name = f"postgresql://spamweb@127.0.0.1:{request.getfixturevalue('postgresql')}", f"s{uuid.uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    with servers.redis() as port:
+        yield Site(tmp_path, DATABASE_URL=f"{server}/{name}", REDIS_URL=f"redis://127.0.0.1:{port}/0")
+
+
+@pytest.fixture(scope="session")
+def trained():
+    from classifier.training import train
+
+    examples = [
+        Example(write(seed), write is letters.spam) for write in (letters.ham, letters.spam) for seed in range(60)
+    ]
+    return train(examples, lambda *progress: None)
+
+
+@pytest.fixture
+def publish(trained):
+    return lambda user: versions.publish(user, trained.model.to_bytes(), trained.held_out)
+
+
+@pytest.fixture
+def ann(db):
+    cache.clear()  # of sign-in attempts
+    return User.objects.create_user("ann", password="ann's password")
+
+
+@pytest.fixture
+def outsider(db):
+    return User.objects.create_user("otto", password="otto's password")
+
+
+@pytest.fixture
+def boss(db):
+    return User.objects.create_user("boss", password="the boss's password", is_staff=True)
+
+
+@pytest.fixture
+def connect(ann):
+    """Connect a mailbox for Ann, and import it."""
+
+    def connect(mailbox, mode="watch"):
+        account = lifecycle.add_account(ann, password=servers.PASSWORD, mode=mode, **mailbox.details)
+        assert jobs.work("import") == ""
+        return account
+
+    return connect
+
+
+@pytest.fixture
+def account(ann, mailbox, connect, publish):
+    """Ann's mailbox, with a model and filtering on."""
+    publish(ann)
+    return connect(mailbox, "filter")

@@ -1,0 +1,74 @@
+"""The installed product, run as its users run it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.support.servers import eventually
+
+PASSWORD = "a long pass phrase"
+
+
+class Site:
+    def __init__(self, folder, command=None, **environment):
+        self.folder, self.data = folder, folder / "data"
+        self.command = command or [Path(sys.executable).with_name("spamweb")]
+        self.environment = os.environ | {"SPAMWEB_DATA_DIR": str(self.data)} | environment
+
+    def run(self, *arguments, stdin="", status=0):
+        command = [*self.command, *map(str, arguments)]
+        done = subprocess.run(
+            command, input=stdin, env=self.environment, cwd=self.folder, text=True, capture_output=True
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def add_user(self, name, *options):
+        self.run("user", "add", name, "--password-stdin", *options, stdin=PASSWORD + "\n")
+
+    def add_account(self, user, details, password, *options, status=0):
+        named = [part for name, value in details.items() for part in (f"--{name}", value)]
+        return self.run("account", "add", user, *named, *options, "--password-stdin", stdin=password, status=status)
+
+    def status(self, user):
+        return json.loads(self.run("status", user, "--json").stdout)
+
+    def settled(self, user):
+        return eventually(lambda: (status := self.status(user))["pending_jobs"] == 0 and status, 300)
+
+    @property
+    def output(self):
+        return (self.folder / "serve.log").read_text()
+
+    @property
+    def setup_link(self):
+        return eventually(lambda: re.search(r"http://\S+/setup/\S+", self.output))[0]
+
+    @contextmanager
+    def serving(self):
+        with (self.folder / "serve.log").open("w") as log:
+            command = [*self.command, "serve", "--port", "0"]
+            self.process = subprocess.Popen(
+                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
+            )
+        try:
+            eventually(lambda: "Ctrl-C" in self.output or self.process.poll() is not None)
+            assert self.process.poll() is None, self.output
+            self.url = re.search(r"(http://\S+)/ ", self.output)[1]
+            yield self
+        finally:
+            if self.process.poll() is None:
+                os.killpg(self.process.pid, signal.SIGINT)  # as Ctrl-C does
+                self.process.wait(20)
+        assert "Traceback" not in self.output, self.output
+
+    def processes(self):
+        """Those that `serve` started, itself included."""
+        listing = subprocess.run(["pgrep", "-s", str(self.process.pid)], capture_output=True, text=True)
+        return listing.stdout.split()
