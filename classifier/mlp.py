@@ -43,4 +43,4 @@ def inputs(features: Features, emphasis: NDArray[np.uint8]) -> NDArray[np.float3
 
 
 def sigmoid(x: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.multiply(0.5, 1 + np.tanh(0.5 * x), dtype=np.float32)
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x), np.float32)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+# Threads of one operation spin while they wait for each other, which is ruinous on a busy or small machine.
+torch.set_num_threads(1)
 
 
 def minimise(loss: Callable[[], Tensor], parameters: Iterable[Tensor], steps: int) -> None:

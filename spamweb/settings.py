@@ -23,12 +23,14 @@ DATA_DIR = data_folder.prepare(Path(_setting("SPAMWEB_DATA_DIR") or "~/.local/sh
 SECRET_KEY = _setting("SPAMWEB_SECRET_KEY") or data_folder.key(DATA_DIR / "secret.key")
 CREDENTIALS_KEY = _setting("SPAMWEB_CREDENTIALS_KEY") or data_folder.key(DATA_DIR / "credentials.key")
 
+# The web server takes in a whole request before anyone has signed in, so a large file comes in pieces.
+MAX_REQUEST_BYTES = 32 * 2**20
+
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_setting("SPAMWEB_ALLOWED_HOSTS").replace(",", " ").split()]
 ROOT_URLCONF = "spamweb.dashboard.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
-USE_THOUSAND_SEPARATOR = False
 
 if _database_url := _setting("DATABASE_URL"):
     if not _database_url.startswith(("postgres://", "postgresql://")):

@@ -30,15 +30,16 @@ def parser() -> ArgumentParser:
     account.add_argument("--mode", choices=["watch", "filter"], default="watch", help="watch (default) moves nothing")
     _password_option(account)
 
-    importing = _command(commands, "import", "corpus:import_mail", "add mail files to a user's corpus")
+    importing = _command(commands, "import", "importing:import_mail", "add mail files to a user's corpus")
     importing.add_argument("user")
     _paths_argument(importing)
     importing.add_argument(
         "--as", dest="label", type=str.lower, choices=["ham", "spam"], help="default: as the folder names say"
     )
 
-    train = _command(commands, "train", "corpus:train", "train a user's model now")
+    train = _command(commands, "train", "train:train", "train a user's model now")
     train.add_argument("user")
+    _fine_tune_option(train)
 
     status = _command(commands, "status", "status:status", "show a user's model, mail and pending work")
     status.add_argument("user")
@@ -47,7 +48,7 @@ def parser() -> ArgumentParser:
     check = _command(commands, "check", "check:check", "print verdict, score and path for mail files; stores nothing")
     check.add_argument("user")
     _paths_argument(check)
-    check.add_argument("--model", choices=["full", "mlp"], default="full")
+    check.add_argument("--model", choices=["full", "mlp"], default="full", help="mlp never asks BERT")
 
     inspect = _command(commands, "inspect", "inspect:inspect", "show mail as the filter reads it", needs_site=False)
     _paths_argument(inspect)
@@ -56,7 +57,8 @@ def parser() -> ArgumentParser:
     evaluate = _command(commands, "evaluate", "evaluate:evaluate", "train and test on listed files", needs_site=False)
     evaluate.add_argument("job", type=_existing, metavar="JOB.tsv", help="rows of train|test, ham|spam, path")
     evaluate.add_argument("--scores", type=Path, metavar="OUT.tsv", help="write label, score, path and verdict here")
-    evaluate.add_argument("--model", choices=["full", "mlp"], default="full")
+    evaluate.add_argument("--model", choices=["full", "mlp", "classic-mlp", "classic-bert"], default="full")
+    _fine_tune_option(evaluate)
 
     django = _command(commands, "django", "site:django_command", "run one of Django's own commands", needs_site=False)
     django.add_argument("arguments", nargs=REMAINDER, help="for example: changepassword NAME")
@@ -75,6 +77,10 @@ def _command(commands: Any, name: str, run: str, summary: str, *, needs_site: bo
 
 def _password_option(command: ArgumentParser) -> None:
     command.add_argument("--password-stdin", action="store_true", help="read the password from standard input")
+
+
+def _fine_tune_option(command: ArgumentParser) -> None:
+    command.add_argument("--fine-tune", action="store_true", help="also adapt BERT's own layers; takes minutes")
 
 
 def _paths_argument(command: ArgumentParser) -> None:

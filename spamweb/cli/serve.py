@@ -19,7 +19,14 @@ from spamweb.mailboxes import watching
 
 def serve(arguments: Namespace) -> None:
     try:
-        server = create_server(get_wsgi_application(), host=arguments.host, port=arguments.port, threads=8, ident="")
+        server = create_server(
+            get_wsgi_application(),
+            host=arguments.host,
+            port=arguments.port,
+            threads=8,
+            ident="",
+            max_request_body_size=settings.MAX_REQUEST_BYTES,
+        )
     except (OSError, ValueError) as error:
         raise Problem(f"Cannot listen on {arguments.host}, port {arguments.port}: {error}. Try --port.") from error
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -46,3 +46,19 @@ class Verdict(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["user", "-given_at"], name="newest_verdicts")]
+
+
+class Acquaintance(models.Model):
+    """An address that the user has written to or from, or the id of a message that they sent."""
+
+    class Kind(models.TextChoices):
+        RECIPIENT = "recipient"
+        OWN = "own"
+        THREAD = "thread"
+
+    user = models.ForeignKey(User, models.CASCADE, db_index=False)
+    value = models.CharField(max_length=320)
+    kind = models.CharField(max_length=16, choices=Kind)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "value", "kind"], name="one_acquaintance_per_value")]

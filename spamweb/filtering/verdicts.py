@@ -25,7 +25,7 @@ class Filter:
     judge: Judge
 
     @classmethod
-    def of(cls, user: User) -> Self | None:
+    def of(cls, user: User, *, with_bert: bool = True) -> Self | None:
         """None until the user has a model."""
         live = versions.live(user)
         if live is None:

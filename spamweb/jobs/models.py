@@ -12,7 +12,10 @@ class Job(models.Model):
 
         SYNC = "sync", "Sorting mail"
         IMPORT = "import", "Importing mail"
+        UPLOAD = "upload", "Importing a file"
         TRAIN = "train", "Training"
+        TUNE = "tune", "Fine-tuning BERT"
+        ENCODER = "encoder", "Preparing BERT"
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -22,7 +25,7 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=16, choices=Kind)
     user = models.ForeignKey(User, models.CASCADE)
-    subject_id = models.BigIntegerField(default=0)  # the account, for work on one
+    subject_id = models.BigIntegerField(default=0)  # the account or upload, for work on one
     state = models.CharField(max_length=16, choices=State, default=State.WAITING)
     due_at = models.DateTimeField(default=timezone.now)
     # Until then the row is taken: by a message on its way through the broker, or by the worker that runs it.

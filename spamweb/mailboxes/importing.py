@@ -6,6 +6,7 @@ from classifier.thresholds import Outcome
 from spamweb.corpus import labels
 from spamweb.corpus.models import Label
 from spamweb.corpus.storing import Prepared, store
+from spamweb.filtering.acquaintances import note_sent
 from spamweb.jobs.running import Run
 from spamweb.mailboxes.connection import connect
 from spamweb.mailboxes.imap import Fetched, OpenFolder
@@ -53,6 +54,8 @@ def _keep(folder: Folder, batch: list[Fetched], run: Run) -> None:
     with transaction.atomic():
         messages = store(folder.account.user, prepared).messages
         run.confirm()
+        if folder.role == Folder.Role.SENT:
+            note_sent(folder.account.user, [item.mail for item in prepared])
         Copy.objects.bulk_create(
             [
                 Copy(folder=folder, uid=item.uid, message=message, delivered_at=item.delivered_at)

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from spamweb.accounts.models import User
@@ -46,3 +47,11 @@ def lift(request: Request, pk: int) -> HttpResponse:
     versions.lift_rollback(get_object_or_404(User, pk=pk))
     messages.success(request, "The rollback is lifted: the newest version is live.")
     return redirect("admin_user", pk)
+
+
+urlpatterns = [
+    path("admin/", users, name="admin"),
+    path("admin/users/<int:pk>/", user_models, name="admin_user"),
+    path("admin/users/<int:pk>/lift/", lift, name="lift_rollback"),
+    path("admin/versions/<int:pk>/roll-back/", roll_back, name="roll_back"),
+]

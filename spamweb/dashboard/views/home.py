@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import path
 from django.views.decorators.http import require_safe
 
 from spamweb.accounts.models import User
@@ -31,3 +32,9 @@ def _status(user: User) -> dict[str, Any]:
         "live": versions.live(user),
         "counts": labels.counts(user),
     }
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("status/", status, name="status"),
+]

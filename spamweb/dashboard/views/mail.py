@@ -7,6 +7,7 @@ from django.core.paginator import Paginator
 from django.db.models import F, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from classifier.parsing import parse
@@ -56,3 +57,13 @@ def _listing(request: Request, mail: QuerySet[Message], pk: int | None) -> dict[
         parsed = parse(shown.content.raw)
         context |= {"text": parsed.text[:PREVIEW_CHARS], "links": parsed.links[:PREVIEW_LINKS]}
     return context
+
+
+urlpatterns = [
+    path("quarantine/", quarantine, name="quarantine"),
+    path("quarantine/<int:pk>/", quarantine, name="quarantine"),
+    path("history/", history, name="history"),
+    path("history/<int:pk>/", history, name="history"),
+    path("messages/<int:pk>/release/", decide, {"is_spam": False}, name="release"),
+    path("messages/<int:pk>/report/", decide, {"is_spam": True}, name="report"),
+]

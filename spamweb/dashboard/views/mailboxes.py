@@ -3,6 +3,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.views.decorators.http import require_POST
 
 from spamweb.dashboard.access import Request, owned
@@ -73,3 +74,13 @@ def disconnect(request: Request, pk: int) -> HttpResponse:
     lifecycle.remove_account(account)
     messages.success(request, f"Disconnected {account.login}. All mail stays where it is.")
     return redirect("home")
+
+
+urlpatterns = [
+    path("mailboxes/new/", connect, name="connect"),
+    path("mailboxes/<int:pk>/", details, name="mailbox"),
+    path("mailboxes/<int:pk>/filter/", start_filtering, name="start_filtering"),
+    path("mailboxes/<int:pk>/watch/", stop_filtering, name="stop_filtering"),
+    path("mailboxes/<int:pk>/import/", import_again, name="import_again"),
+    path("mailboxes/<int:pk>/disconnect/", disconnect, name="disconnect"),
+]

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from spamweb.accounts.models import User
@@ -30,3 +31,9 @@ def train(request: Request) -> HttpResponse:
 def versions_context(request: Request, owner: User) -> dict[str, Any]:
     page = Paginator(versions.history(owner), 25).get_page(request.GET.get("page"))
     return {"owner": owner, "page": page, "live": versions.live(owner), "counts": labels.counts(owner)}
+
+
+urlpatterns = [
+    path("models/", models, name="models"),
+    path("models/train/", train, name="train"),
+]

@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.views.decorators.http import require_POST
 
 from spamweb.dashboard.access import Request, owned
@@ -25,3 +26,9 @@ def delete(request: Request, pk: int) -> HttpResponse:
     rule.delete()
     messages.success(request, f"Removed the rule for {rule.pattern}.")
     return redirect("rules")
+
+
+urlpatterns = [
+    path("rules/", rules, name="rules"),
+    path("rules/<int:pk>/delete/", delete, name="delete_rule"),
+]

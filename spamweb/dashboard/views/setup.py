@@ -3,6 +3,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 
 from spamweb.accounts import first_admin
 from spamweb.dashboard.forms import SetupForm, show_errors
@@ -23,3 +24,8 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
                 login(request, user)
             return redirect("home")
     return render(request, "setup.html", {"form": form})
+
+
+urlpatterns = [
+    path("setup/<str:token>/", setup, name="setup"),
+]

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from spamweb.dashboard.access import Request
@@ -41,3 +42,10 @@ def _context(request: Request, form: ThresholdsForm) -> dict[str, Any]:
     elif live and form.is_valid():
         context["effect"] = thresholds.effect(live.version, form.thresholds)
     return context
+
+
+urlpatterns = [
+    path("thresholds/", edit, name="thresholds"),
+    path("thresholds/effect/", effect, name="threshold_effect"),
+    path("thresholds/reset/", reset, name="reset_thresholds"),
+]

@@ -1,4 +1,4 @@
-"""`spamweb import` and `spamweb train`."""
+"""`spamweb train`."""
 
 import threading
 from argparse import Namespace
@@ -7,28 +7,13 @@ from django.db import connection
 
 from spamweb.accounts.users import find_user
 from spamweb.cli.status import describe_model
-from spamweb.cli.terminal import note, progress_bar
+from spamweb.cli.terminal import progress_bar
 from spamweb.corpus import labels
-from spamweb.corpus.importing import import_files
 from spamweb.errors import Problem
 from spamweb.jobs import running
 from spamweb.jobs.models import Job
 from spamweb.training import tasks, versions
 from spamweb.training.retraining import request_training
-
-
-def import_mail(arguments: Namespace) -> None:
-    user = find_user(arguments.user)
-    is_spam = arguments.label and arguments.label == "spam"
-    with progress_bar() as progress:
-        report = import_files(user, arguments.paths, is_spam, lambda done: progress("Importing", done, 0))
-    if report.labelled and not labels.counts(user).missing:
-        request_training(user, delay=5)  # the other class's import often follows at once
-    for skipped in report.skipped:
-        note(f"skipped {skipped.path}: {skipped.reason}")
-    print(f"{report.added} added, {report.known} known, {len(report.skipped)} skipped")
-    if not report.added + report.known:
-        raise Problem("No message was imported.")
 
 
 def train(arguments: Namespace) -> None:

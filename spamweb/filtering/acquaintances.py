@@ -1,0 +1,42 @@
+"""Who and what the user's sent mail vouches for."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from classifier.addresses import addresses
+from classifier.parsing import Mail
+from spamweb.accounts.models import User
+from spamweb.filtering.models import Acquaintance
+
+Kind = Acquaintance.Kind
+
+_MESSAGE_ID = re.compile(r"<[^<>\s]{3,300}>")
+
+
+def note_sent(user: User, mails: Iterable[Mail]) -> None:
+    found = {pair for mail in mails for pair in _vouched_for(mail) if 0 < len(pair[1]) <= 320}
+    rows = [Acquaintance(user=user, kind=kind, value=value) for kind, value in found]
+    Acquaintance.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def ties(user: User, mails: Sequence[Mail]) -> list[str]:
+    """For each message, its tie to the user's sent mail in words, or ""."""
+    cited = [_MESSAGE_ID.findall(f"{mail.header('references')} {mail.header('in-reply-to')}")[-20:] for mail in mails]
+    values = {mail.sender for mail in mails}.union(*cited)
+    known = set(Acquaintance.objects.filter(user=user, value__in=values).values_list("kind", "value"))
+
+    def tie(mail: Mail, ids: list[str]) -> str:
+        # Spam is often forged to come from its own recipient.
+        if (Kind.RECIPIENT, mail.sender) in known and (Kind.OWN, mail.sender) not in known:
+            return f"You have written to {mail.sender}."
+        return "It answers a message of yours." if any((Kind.THREAD, id_) in known for id_ in ids) else ""
+
+    return list(map(tie, mails, cited))
+
+
+def _vouched_for(mail: Mail) -> Iterator[tuple[str, str]]:
+    yield Kind.OWN, mail.sender
+    yield from ((Kind.THREAD, id_) for id_ in _MESSAGE_ID.findall(mail.header("message-id")))
+    if mail.header("auto-submitted").lower() in ("", "no"):  # a holiday notice answers spammers too
+        for name in ("to", "cc", "bcc"):
+            yield from ((Kind.RECIPIENT, address) for address in addresses(mail.header(name)))
