@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from classifier.parsing import Mail, parse
-from classifier.slimming import text_only, without_attachments
+from classifier.slimming import text_only, unwrapped, without_attachments
 from spamweb.accounts.models import User
 from spamweb.corpus.models import Content, Message
 
@@ -27,7 +27,7 @@ class Prepared:
     @classmethod
     def of(cls, raw: bytes, received_at: datetime | None = None, *, outgoing: bool = False) -> Self:
         mail = parse(raw)
-        kept = text_only(mail) if outgoing else without_attachments(raw)
+        kept = text_only(mail) if outgoing else without_attachments(unwrapped(raw))
         now = timezone.now()
         return cls(mail, zlib.compress(kept, 1), min(received_at or mail.date or now, now), outgoing)
 
