@@ -32,6 +32,10 @@ def header_end(raw: bytes, start: int) -> int:
     return blank + 1 if blank >= 0 and _VITAL_NAME.search(raw, end, blank) else end
 
 
+def body_start(raw: bytes, end_of_header: int) -> int:
+    return end_of_header + raw.startswith(b"\n", end_of_header)
+
+
 def read_fields(header: bytes) -> Fields:
     """One more than the limit, if there are that many."""
     found = islice(_FIELD.finditer(header), MAX_HEADERS + 1)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from classifier import limits
 from classifier.decoding import header_text, undo_transfer_encoding
-from classifier.headers import Fields, first, header_end, parameters, read_fields, vital_fields
+from classifier.headers import Fields, body_start, first, header_end, parameters, read_fields, vital_fields
 from classifier.limits import OverLimit
 
 MAX_LOOSE_PARTS = 5_000
@@ -19,6 +19,7 @@ _TYPE = re.compile(rb"\s*([\w.+-]{1,100})\s*/\s*([\w.+-]{1,100})")
 _ENCODING = re.compile(rb"base64|quoted-printable", re.I)
 _PART_START = re.compile(rb"\n--[^\n]*+\ncontent-", re.I)
 _BODY_START = re.compile(rb"\n\n(?=[^\n])(?!--)")
+_WRAPPERS = re.compile(rb"(?:(?:(?!content-type:)[^\n]++\n)*+content-type:\s*message/(?:[^\n]++\n)*+\n)*+", re.I)
 _NOT_TEXT = re.compile(rb"\ncontent-type:\s*(?:image|audio|video|application)/", re.I)
 
 
@@ -70,9 +71,13 @@ def read_tree(raw: bytes) -> tuple[Part, str]:
         end = header_end(raw, start)
         vital = vital_fields(raw[start:end])
         others = read_fields(raw[start : min(end, start + limits.MAX_HEADER_BYTES // 4)])
-        root = Part.of([item for item in others if item[0] not in dict(vital)] + vital, raw, end, len(raw))
-        if root.type.startswith(("multipart/", "message/")):
-            root.type, root.children = "multipart/mixed", _loose_parts(raw, end, len(raw))
+        root = Part.of(
+            [item for item in others if item[0] not in dict(vital)] + vital, raw, body_start(raw, end), len(raw)
+        )
+        if root.type.startswith("message/"):
+            root.children = [_innermost(root)]
+        if (inner := (root.children or [root])[0]).type.startswith("multipart/"):
+            inner.type, inner.children = "multipart/mixed", _loose_parts(inner.source, inner.start, inner.end)
         return root, str(excess)
 
 
@@ -90,7 +95,7 @@ class _Reader:
         _check(self.header_bytes, limits.MAX_HEADER_BYTES, "bytes of headers")
         fields = read_fields(raw[start:end])
         _check(len(fields), limits.MAX_HEADERS, "headers")
-        body = end + raw.startswith(b"\n", end)
+        body = body_start(raw, end)
         part = Part.of(fields, raw, body, body, "message/rfc822" if digest else "text/plain")
         attached = part.type in ("message/rfc822", "message/global")
         if attached and not part.encoding:
@@ -153,8 +158,13 @@ def _loose_parts(raw: bytes, start: int, end: int) -> list[Part]:
         position = found if (found := raw.find(b"\n--", body.end(), end)) >= 0 else end
         if not _NOT_TEXT.search(header, 0, 1_000):
             part = Part.of(vital_fields(header, 200), raw, body.end(), position)
-            if part.type.startswith("message/"):  # what we took for its body starts with the inner header
-                inner = header_end(raw[part.start : part.end], 0) + part.start
-                part = Part.of(vital_fields(raw[part.start : inner], 200), raw, inner, position)
-            parts.append(part)
+            parts.append(_innermost(part) if part.type.startswith("message/") else part)
     return parts
+
+
+def _innermost(attached: Part) -> Part:
+    """The message within any number of others."""
+    raw = attached.body()
+    start = _WRAPPERS.match(raw).end()  # type: ignore[union-attr]  # it matches the empty string
+    end = header_end(raw, start)
+    return Part.of(vital_fields(raw[start:end], 200), raw, end, len(raw))
