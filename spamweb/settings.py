@@ -57,6 +57,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 INSTALLED_APPS = [
     "spamweb.dashboard",
+    "spamweb.transfers",
     "spamweb.mailboxes",
     "spamweb.filtering",
     "spamweb.training",

@@ -1,0 +1,1 @@
+"""Mail files on their way in and out: imports, uploads and exports."""
