@@ -25,26 +25,24 @@ _LEGIBLE = re.compile(r"[^\0-\x08\x0e-\x1f\ufffd]{12}")
 def decode(data: bytes, charset: str = "") -> str:
     """Read a charset label as browsers do. NUL is dropped because PostgreSQL refuses it."""
     label = charset.strip().lower()
-    encoding = webencodings.lookup(label)
-    if codec := _CODECS.get(encoding.name if encoding and encoding.name != "replacement" else label):
-        text = data.decode(codec, "replace").encode(errors="replace").decode()  # UTF-7 can spell half a character
-    elif encoding in (None, _WESTERN) or encoding.name == "replacement":  # which would blank the text
-        text = _undeclared(data, "windows-1252")
-    else:
-        text = webencodings.decode(data, encoding)[0]
-    return text.replace("\0", "")
+    return _decoded(data, label, prefer_utf8=label not in _CODECS and _encoding(label) == _WESTERN)
 
 
-def _undeclared(data: bytes, charset: str) -> str:
+def _decoded(data: bytes, label: str, *, prefer_utf8: bool) -> str:
     # Programs write "us-ascii" or "iso-8859-1" whatever they send, and other text is hardly ever valid UTF-8.
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    return str(webencodings.decode(data, _encoding(charset))[0])
+    if prefer_utf8:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig").replace("\0", "")
+    if codec := _CODECS.get(label) or _CODECS.get(_encoding(label).name):
+        text = data.decode(codec, "replace").encode(errors="replace").decode()  # UTF-7 can spell half a character
+    else:
+        text = webencodings.decode(data, _encoding(label))[0]
+    return text.replace("\0", "")
 
 
 def _encoding(charset: str) -> webencodings.Encoding:
     encoding = webencodings.lookup(charset)
-    return encoding if encoding and encoding.name != "replacement" else _WESTERN
+    return encoding if encoding and encoding.name != "replacement" else _WESTERN  # which would blank the text
 
 
 def likely_charset(data: bytes) -> str:
@@ -66,7 +64,7 @@ def header_text(value: bytes, charset: str = "") -> str:
     elif value.isascii():
         text = decode(value, "iso-2022-jp")
     else:
-        text = _undeclared(value, "" if charset.lower().startswith("utf") else charset)
+        text = _decoded(value, "" if "utf" in charset.lower() else charset.lower(), prefer_utf8=True)
     return " ".join(text.replace("\0", "").split())
 
 

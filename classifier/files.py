@@ -1,62 +1,102 @@
-"""Finds the messages in files and folders."""
+"""Finds the messages in files, folders and archives."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import BufferedReader, FileIO
 from pathlib import Path
 
-from classifier.parsing import MAX_MESSAGE_BYTES, normalise
-
-_HEADER = re.compile(rb"^(from|to|subject|date|received|message-id|content-type|return-path):", re.I | re.M)
-_NEXT_IN_MBOX = re.compile(rb"\n\nFrom \S+ +\w{3} \w{3} +\d+ [^\n]*\d{4}[^\n]*\n[\w-]+:")
+from classifier.formats import layout
+from classifier.formats.archives import Allowance
+from classifier.formats.entries import Entry, Place, Unreadable
+from classifier.formats.reading import read
+from classifier.formats.streams import CHUNK_BYTES, seekable
+from classifier.limits import OverLimit
+from classifier.parsing import Mail, parse
 
 
 @dataclass(frozen=True)
 class Found:
-    path: Path
-    index: int  # in its file
-    raw: bytes
+    place: Place
+    index: int  # in the file that was opened
+    entry: Entry
+    mail: Mail
+
+    def skipped(self, reason: str) -> "Skipped":
+        return Skipped(self.place, self.index, reason)
 
 
 @dataclass(frozen=True)
 class Skipped:
-    path: Path
+    place: Place
+    index: int
     reason: str
+
+    def __str__(self) -> str:
+        number = f" (number {self.index + 1})" if self.index and not self.reason.startswith("line ") else ""
+        return f"{self.place}{number}: {self.reason}"
 
 
 def messages_in(paths: Iterable[Path]) -> Iterator[Found | Skipped]:
-    for path in paths:
+    for file in opened(paths):
+        yield from [file] if isinstance(file, Skipped) else messages_of(*file)
+
+
+def opened(paths: Iterable[Path]) -> Iterator[tuple[Place, BufferedReader] | Skipped]:
+    """Each file stays open until the next is asked for."""
+    for place in _files_in(paths):
+        if isinstance(place, Skipped):
+            yield place
+            continue
         try:
-            if path.is_dir():
-                yield from messages_in(_entries(path))
-            else:
-                yield _read(path)
+            file: BufferedReader = BufferedReader(FileIO(place.path), CHUNK_BYTES)
+            with file, seekable(file) as stream:
+                yield place, stream
         except OSError as error:
-            yield Skipped(path, error.strerror or str(error))
+            yield Skipped(place, 0, error.strerror or str(error))
 
 
-def _entries(folder: Path) -> list[Path]:
-    """Hidden files are the system's own; links to folders could go round in circles."""
-    with os.scandir(folder) as entries:
-        return sorted(
-            Path(entry.path)
-            for entry in entries
-            if (entry.is_file() and not entry.name.startswith(".")) or entry.is_dir(follow_symlinks=False)
-        )
+def messages_of(place: Place, stream: BufferedReader) -> Iterator[Found | Skipped]:
+    """Those in one file, which must be seekable."""
+    index = -1
+    try:
+        for index, (inner, entry) in enumerate(read(place, stream, Allowance(stream))):
+            if isinstance(entry, Unreadable):
+                yield Skipped(inner, index, str(entry))
+            elif (mail := parse(entry.raw)).excess and not entry.record:  # an export gives back all that it was given
+                yield Skipped(inner, index, f"the message has {mail.excess}")
+            else:
+                yield Found(inner, index, entry, mail)
+    except OverLimit as excess:
+        yield Skipped(place, 0, f"reading stopped, because {excess}")
+    else:
+        if index < 0:
+            yield Skipped(place, 0, "it holds no messages")
 
 
-def _read(path: Path) -> Found | Skipped:
-    if path.stat().st_size > MAX_MESSAGE_BYTES:
-        return Skipped(path, f"larger than {MAX_MESSAGE_BYTES >> 20} MB")
-    raw = normalise(path.read_bytes())
-    if not raw.strip():
-        return Skipped(path, "the file is empty")
-    if not _HEADER.search(raw.partition(b"\n\n")[0]):
-        return Skipped(path, "not a mail message: it has no mail headers")
-    if raw.startswith(b"From ") and _NEXT_IN_MBOX.search(raw):
-        return Skipped(path, "an mbox with several messages: save them as .eml files")
-    return Found(path, 0, raw)
+def _files_in(paths: Iterable[Path]) -> Iterator[Place | Skipped]:
+    for path in paths:
+        # Folders above the one that the user named have nothing to say, but a Maildir's cur and new have no name.
+        folder = Path(os.path.normpath((path if (is_folder := path.is_dir()) else path.parent).absolute()))
+        names = folder.parts[-2 if folder.name in ("cur", "new") and (folder.parent / "cur").is_dir() else -1 :]
+        yield from _walk(path, names) if is_folder else [Place(path, names, path.name)]
+
+
+def _walk(folder: Path, names: tuple[str, ...]) -> Iterator[Place | Skipped]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        yield Skipped(Place(folder, names, ""), 0, error.strerror or str(error))
+        return
+    is_maildir_top = any(entry.name.startswith(".") and (folder / entry.name / "cur").is_dir() for entry in entries)
+    for entry in entries:
+        place = Place(folder / entry.name, names, entry.name)
+        if entry.is_dir(follow_symlinks=False):  # links to folders could go round in circles
+            top = ["Maildir"] * (is_maildir_top and entry.name in ("cur", "new"))
+            yield from _walk(place.path, (*names, *top, entry.name))
+        elif place.path.is_file() and not layout.is_bookkeeping(place):
+            yield place
 
 
 def in_batches(items: Iterable[Found | Skipped]) -> Iterator[list[Found | Skipped]]:
@@ -65,21 +105,9 @@ def in_batches(items: Iterable[Found | Skipped]) -> Iterator[list[Found | Skippe
     size = 0
     for item in items:
         batch.append(item)
-        size += len(item.raw) if isinstance(item, Found) else 0
+        size += len(item.entry.raw) if isinstance(item, Found) else 0
         if len(batch) == 250 or size > 8 * 2**20:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def label_from_folders(path: Path, root: Path) -> bool | None:
-    """Whether the nearest folder that says anything, up to the one that the user named, says spam."""
-    for name in reversed([root.resolve().name, *path.relative_to(root).parts][:-1]):
-        words = set(re.findall(r"[a-z]+", name.lower()))
-        says_spam, says_ham = bool(words & {"spam", "junk"}), bool(words & {"ham", "good", "inbox", "archive"})
-        if words & {"not", "no", "non", "trash", "deleted"} or (says_spam and says_ham):
-            return None
-        if says_spam or says_ham:
-            return says_spam
-    return None

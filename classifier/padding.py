@@ -21,7 +21,7 @@ def condense(text: str) -> str:
     if used == len(text):
         return head.strip()
     tail = _head(text[::-1], _TAIL_CHARS)[0][::-1]
-    return f"{head[: MAX_TEXT_CHARS - _TAIL_CHARS - 1]}\n{tail}".strip()
+    return f"{head[: MAX_TEXT_CHARS - _TAIL_CHARS - 1].strip()}\n{tail.strip()}"
 
 
 def is_blank(text: str) -> bool:

@@ -34,8 +34,12 @@ def parser() -> ArgumentParser:
     importing.add_argument("user")
     _paths_argument(importing)
     importing.add_argument(
-        "--as", dest="label", type=str.lower, choices=["ham", "spam"], help="default: as the folder names say"
+        "--as", dest="label", type=str.lower, choices=["ham", "spam"], help="default: as the files and folder names say"
     )
+
+    export = _command(commands, "export", "export:export", "write a user's corpus and labels to a new zip file")
+    export.add_argument("user")
+    export.add_argument("file", type=Path, metavar="FILE.zip")
 
     train = _command(commands, "train", "train:train", "train a user's model now")
     train.add_argument("user")
@@ -84,7 +88,7 @@ def _fine_tune_option(command: ArgumentParser) -> None:
 
 
 def _paths_argument(command: ArgumentParser) -> None:
-    command.add_argument("paths", nargs="+", type=_existing, metavar="PATH", help="a mail file, or a folder of them")
+    command.add_argument("paths", nargs="+", type=_existing, metavar="PATH", help="a mail file, folder or archive")
 
 
 def _existing(text: str) -> Path:

@@ -3,7 +3,6 @@
 from argparse import Namespace
 
 from classifier.files import Found, in_batches, messages_in
-from classifier.parsing import parse
 from spamweb.accounts.users import find_user
 from spamweb.cli.terminal import note, printable
 from spamweb.corpus import labels
@@ -23,9 +22,9 @@ def check(arguments: Namespace) -> None:
             if isinstance(item, Found):
                 readable.append(item)
             else:
-                note(f"skipped {item.path}: {item.reason}")
-        for found, judgement in zip(readable, filter_.check([parse(found.raw) for found in readable]), strict=True):
-            print(f"{judgement.outcome}\t{judgement.score}\t{printable(found.path)}")
+                note(f"skipped {item}")
+        for found, judgement in zip(readable, filter_.check([found.mail for found in readable]), strict=True):
+            print(f"{judgement.outcome}\t{judgement.score}\t{printable(found.place.path)}")
         checked += len(readable)
     if not checked:
         raise Problem("No message could be read.")

@@ -5,7 +5,6 @@ from argparse import Namespace
 from typing import Any
 
 from classifier.files import Found, Skipped, messages_in
-from classifier.parsing import parse
 from spamweb.cli.terminal import printable
 
 
@@ -21,13 +20,9 @@ def inspect(arguments: Namespace) -> None:
 
 
 def _fields(item: Found | Skipped) -> dict[str, Any]:
+    place = {"path": str(item.place.path), "index": item.index} | (
+        {"member": item.place.member} if item.place.member else {}
+    )
     if isinstance(item, Skipped):
-        return {"path": str(item.path), "error": item.reason}
-    mail = parse(item.raw)
-    return {
-        "path": str(item.path),
-        "index": item.index,
-        "from": mail.header("from"),
-        "subject": mail.subject,
-        "text": mail.text,
-    }
+        return place | {"error": item.reason}
+    return place | {"from": item.mail.header("from"), "subject": item.mail.subject, "text": item.mail.text}

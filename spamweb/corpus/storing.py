@@ -25,8 +25,11 @@ class Prepared:
     outgoing: bool
 
     @classmethod
-    def of(cls, raw: bytes, received_at: datetime | None = None, *, outgoing: bool = False) -> Self:
-        mail = parse(raw)
+    def of(
+        cls, raw: bytes, received_at: datetime | None = None, *, outgoing: bool = False, mail: Mail | None = None
+    ) -> Self:
+        """`mail` saves parsing `raw` again."""
+        mail = mail or parse(raw)
         kept = text_only(mail) if outgoing else without_attachments(unwrapped(raw))
         now = timezone.now()
         return cls(mail, zlib.compress(kept, 1), min(received_at or mail.date or now, now), outgoing)

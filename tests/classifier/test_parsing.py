@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from classifier.features import extract
 from classifier.parsing import parse
-from classifier.slimming import without_attachments
+from classifier.slimming import MAX_KEPT_BYTES, unwrapped, without_attachments
+from tests.classifier.padded import ENCODED, HTML, LAST_PART, PADDED, PITCH
 from tests.support import letters
 
 
@@ -25,6 +26,10 @@ def test_the_html_part_is_read_rather_than_the_plain_one_beside_it():
         ("ks_c_5601-1987", "똠방".encode("cp949"), "똠방"),
         ("no-such-charset", "blå".encode(), "blå"),
         ("iso-2022-kr", b"still here", "still here"),
+        ("utf-7", b"bl+AOU-", "blå"),
+        ("us-ascii", "blå".encode(), "blå"),
+        ("shift_jis", "①日本".encode("cp932"), "①日本"),
+        ("iso-2022-jp", "日本".encode("iso-2022-jp"), "日本"),
         ("utf-8", b"a\0b", "ab"),
     ],
 )
@@ -38,6 +43,8 @@ def test_charsets(charset, body, text):
         (b"=?utf-8?b?YmzDpQ==?=\n =?iso-8859-1?q?b=E6r?= pie", "blåbær pie"),
         ("blå =?utf-8?q?b=C3=A6r?=".encode(), "blå bær"),
         (b"=?utf-8?q?one=0D=0Atwo=00?=", "one two"),
+        (b"=?utf-8?q?bl=C3?= =?UTF-8?q?=A5?=", "blå"),
+        (b"=?iso-8859-1?q?bl\xe5_b=E6r?=", "blå bær"),
         (b"=?utf-8?b?Y?=", "=?utf-8?b?Y?="),
     ],
 )
@@ -110,3 +117,79 @@ def test_any_bytes_give_text_that_a_database_takes(raw):
         assert b"\0" not in text.encode()
     assert mail.date is None or mail.date.tzinfo
     assert (extract(mail) >= 0).all()
+
+
+@pytest.mark.parametrize("name", [name for name in PADDED if "HTML" not in name])
+def test_padding_hides_nothing_from_the_filter_or_from_the_stored_copy(name):
+    raw = PADDED[name](2_200_000)
+    mail, kept = parse(raw), without_attachments(raw)
+    assert (mail.sender, mail.subject, PITCH in mail.text) == ("vip@deals.example", "An offer", True)
+    assert len(kept) <= MAX_KEPT_BYTES
+    assert (parse(kept).sender, parse(kept).subject, parse(kept).text) == (mail.sender, mail.subject, mail.text)
+
+
+@pytest.mark.parametrize(
+    ("name", "excess"),
+    [("headers", "1,000 headers"), ("empty parts", "1,000 MIME parts"), ("nested parts", "50 levels"), ("filler", "")],
+)
+def test_the_limit_that_a_message_passes_is_named(name, excess):
+    found = parse(PADDED[name](50_000)).excess
+    assert excess in found if excess else not found
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        b"Content-Transfer-Encoding: base64\n\nY2hlYXAg*cGls\nbHMgdG9!kYXk",
+        b"Content-Transfer-Encoding: base64\n\nY2hlYXAgcA==\naWxscyA=\ndG9kYXk=\n",
+        b"Content-Transfer-Encoding: base64\n\nY2hlYXAgcA==\nills today",
+        b"Content-Transfer-Encoding: base64\n\ncheap pills today",
+        b"Subject: a\r\rb\nstray\nContent-Transfer-Encoding: Base64 \n\nY2hlYXAgcGlsbHMgdG9kYXk=",
+        b"Subject: no blank line\ncheap pills today",
+        b"Content-Type: nonsense\n\ncheap pills today",
+        b"Content-Type: multipart/mixed; boundary=wrong\n" + LAST_PART,
+        b'Content-Type: multipart/mixed; x="; boundary=a"; boundary=b\n\n--a\n\nhi\n--a--' + LAST_PART,
+        b'Content-Type: multipart/mixed; boundary*0=""; boundary*1*=%62\n\n--b\n\ncheap pills today',
+        b"Content-Type: multipart/alternative; boundary=b\n\n--b\n\ncheap pills today\n--b\n" + HTML + b"<p>&zwnj;",
+        b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + base64.encodebytes(ENCODED),
+    ],
+)
+def test_damage_is_read_through(raw):
+    assert parse(raw).text.replace("\n", "").strip("\u200c") == PITCH
+
+
+RUSSIAN = "Добрый день! Приглашаем вас на встречу в четверг, приходите всей семьёй."
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [("koi8-r", "koi8-r", "Привет"), ("gb2312", "gb18030", "朱镕基𠀀"), ("", "cp1251", RUSSIAN), ("", "cp1252", "blå")],
+)
+def test_a_raw_header_is_in_the_charset_of_the_body(label, codec, text):
+    header = f"Content-Type: text/plain; charset={label}\n" if label else ""
+    mail = parse(f"{header}Subject: {text}\n\n{text}".encode(codec))
+    assert (mail.subject, mail.text) == (text, text)
+
+
+@given(
+    st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1), st.sampled_from(["base64", "quoted-printable"])
+)
+def test_what_the_standard_library_writes_is_read_back(text, encoding):
+    message = EmailMessage()
+    message.set_content(f"a{text}", cte=encoding)
+    message.add_attachment(b"\0", maintype="image", subtype="png", filename="blå" * 30)
+    mail = parse(message.as_bytes())
+    assert (mail.text, mail.parts[-1]) == (f"a{text}", "image/png " + "blå" * 30)
+
+
+def test_only_a_report_that_no_server_has_passed_on_is_unwrapped():
+    original = letters.spam()
+    report = (
+        b"Received: from localhost by mx.example\n\twith SpamAssassin (version 4.0.1);\n"
+        b"Content-Type: multipart/mixed; boundary=b\n\n--b\n\ncheap pills today\n"
+        b"--b\nContent-Type: message/rfc822; x-spam-type=original\n\n%s\n--b--\n" % original
+    )
+    assert unwrapped(report) == original
+    forged = b"Received: from deals.example by mx.example\n" + report
+    assert unwrapped(forged) == forged
+    assert PITCH in parse(report).text

@@ -40,8 +40,18 @@ def test_import_train_and_check_give_the_scores_that_evaluate_does(site, mail):
 
 def test_a_label_is_never_guessed(site, mail):
     site.add_user("ann")
-    letters.write(mail / "not spam", [letters.ham()])
-    assert site.run("import", "ann", "new", "not spam", status=1).stderr.count("add --as ham or --as spam") == 3
+    letters.write(mail / "maybe spam", [letters.ham()])
+    refused = site.run("import", "ann", "new", "maybe spam", status=1)
+    assert (refused.stdout, refused.stderr.count("--as ham or --as spam")) == ("0 added, 0 known, 3 skipped\n", 2)
+
+
+def test_an_export_restores_and_overwrites_nothing(site, mail):
+    site.add_user("ann")
+    site.add_user("bob")
+    site.run("import", "ann", "mail")
+    assert site.run("export", "ann", "ann.zip").stdout == "60 exported\n"
+    assert "File exists" in site.run("export", "bob", "ann.zip", status=1).stderr
+    assert site.run("import", "bob", "ann.zip").stdout == "60 added, 0 known, 0 skipped\n"
 
 
 def test_inspect_gives_a_line_for_each_file_and_needs_no_data_folder(site, tmp_path):

@@ -1,0 +1,12 @@
+from spamweb.jobs.models import Job
+from spamweb.jobs.running import Run, job_task
+from spamweb.transfers import uploads
+from spamweb.transfers.models import Upload
+
+
+@job_task(Job.Kind.UPLOAD)
+def import_upload(run: Run) -> None:
+    if run.job.subject_id == uploads.SWEEP:
+        uploads.sweep(run.job.user)
+    elif upload := Upload.objects.filter(pk=run.job.subject_id, state=Upload.State.IMPORTING).first():
+        uploads.carry_out(upload, run)
