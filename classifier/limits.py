@@ -10,7 +10,8 @@ MAX_DASHED_LINES = 200_000  # each must be compared with the boundaries
 TOO_LARGE = f"larger than {MAX_MESSAGE_BYTES >> 20} MB"
 
 MAX_ARCHIVE_DEPTH = 4
-MAX_ARCHIVE_FILES = 1_000_000
+MAX_ARCHIVE_FILES = 500_000
+MAX_ZIP_INDEX_BYTES = 256 * 2**20
 MAX_EXPANSION = 250  # unpacked bytes for each packed one
 FREE_EXPANSION_BYTES = 64 * 2**20
 

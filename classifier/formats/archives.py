@@ -10,12 +10,13 @@ from typing import IO, NamedTuple
 
 from classifier import limits
 from classifier.formats.entries import Place, Unreadable
-from classifier.formats.streams import chunks_of, seekable, stream_of
+from classifier.formats.streams import CHUNK_BYTES, chunks_of, seekable, stream_of
 from classifier.limits import OverLimit
 
 # The comment of a zip file that we exported. Each message's record is the comment of its member.
 EXPORT_MARK = b"spamweb export 1"
 EXPORT_EXTRAS = "spamweb.json"
+_TOO_MANY = f"it holds more than {limits.MAX_ARCHIVE_FILES:,} files"
 
 
 class Member(NamedTuple):
@@ -40,7 +41,7 @@ class Allowance:
     def count_file(self) -> None:
         self._files += 1
         if self._files > limits.MAX_ARCHIVE_FILES:
-            raise OverLimit(f"it holds more than {limits.MAX_ARCHIVE_FILES:,} files")
+            raise OverLimit(_TOO_MANY)
 
 
 Unpacker = Callable[[Place, BufferedReader, Allowance], Iterator[Member]]
@@ -81,8 +82,23 @@ class _ModestTarInfo(tarfile.TarInfo):
         return info
 
 
+class _IndexGuard:
+    """zipfile takes in an archive's whole index with one read, and makes an object of every entry."""
+
+    def __init__(self, file: BufferedReader) -> None:
+        self._file, self.seek, self.tell, self.seekable = file, file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        if size > limits.MAX_ZIP_INDEX_BYTES:
+            raise OverLimit(f"its list of files is larger than {limits.MAX_ZIP_INDEX_BYTES >> 20} MB")
+        data = self._file.read(size)
+        if size > CHUNK_BYTES and data.count(b"PK\1\2") > limits.MAX_ARCHIVE_FILES:
+            raise OverLimit(_TOO_MANY)
+        return data
+
+
 def _zip(place: Place, stream: BufferedReader, allowance: Allowance) -> Iterator[Member]:
-    with seekable(stream) as file, zipfile.ZipFile(file) as archive:
+    with seekable(stream) as file, zipfile.ZipFile(_IndexGuard(file)) as archive:
         is_export = archive.comment == EXPORT_MARK
         for info in sorted(archive.infolist(), key=lambda info: info.header_offset):
             allowance.count_file()

@@ -49,12 +49,14 @@ _DOUBTFUL = re.compile(r"spam|junk|quarantine|phish|scam|virus")
 _WORD = re.compile(r"[^\W\d_]+")
 _IMAP_UTF7 = re.compile(r"&([A-Za-z0-9+,]+)-")
 _PACKED = re.compile(r"(\.(zip|tar|tgz|gz))+$", re.IGNORECASE)
-_SUFFIX = re.compile(r"(\.(mbox|mbx|mbs|sbd|imapmbox|txt|csv|tsv))+$", re.IGNORECASE)
+_SUFFIX = re.compile(r"(\.(mbox|mbx|mbs|sbd|imapmbox|txt))+$", re.IGNORECASE)
 
 
 @lru_cache(256)
 def kind_of_folder(names: tuple[str, ...]) -> Kind | None:
     """What the innermost name that says anything says. A name that merely mentions spam leaves it open."""
+    if names and names[-1].lower().endswith((".csv", ".tsv")):  # "spam.csv" usually holds both kinds
+        return None
     levels = [level for name in names for level in _levels(name)]
     meanings = [_meaning(level) for level in levels]
     if "trash" in meanings:  # a deleted folder keeps its name

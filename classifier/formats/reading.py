@@ -76,8 +76,8 @@ def _messages(place: Place, stream: BufferedReader) -> Findings:
     stream = as_utf8(stream)
     head = normalise(stream.peek()).lstrip()
     is_table, is_mail = place.suffix in (".csv", ".tsv"), _is_mail(head)
-    # A file of many messages is a folder, and its name may tell what they are. One message's name is just its subject.
-    folder = replace(place, folders=(*place.folders, place.name))
+    # A file of many messages is a folder, and its name may tell what they are. A subject or a number does not.
+    folder = place if place.name[:5].isdigit() else replace(place, folders=(*place.folders, place.name))
     if EMLX_START.match(head):
         yield place, read_emlx(normalise(whole(stream)).lstrip())
     elif head.startswith(b"From ") and is_mail and not is_table and not layout.is_one_message(place):

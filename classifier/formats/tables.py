@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from functools import partial
 from io import BufferedReader, StringIO, TextIOWrapper
 from itertools import islice
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from classifier.decoding import decode, likely_charset
 from classifier.formats.entries import Entry, Unreadable
 from classifier.formats.names import Kind
+from classifier.formats.streams import chunks_of, stream_of
 from classifier.limits import MAX_MESSAGE_BYTES, TOO_LARGE
 from classifier.slimming import compose
 
@@ -19,7 +21,10 @@ _BODIES = ("body", "emailbody", "messagebody", "text", "emailtext", "message", "
 _LABELS = ("spam", "isspam", "spamham", "hamspam", "label", "class", "category", "emailtype", "type", "target")
 _VALUES = dict.fromkeys(("spam", "junk", "1", "true", "yes", "wahr", "vrai", "verdadero"), Kind.SPAM)
 _VALUES |= dict.fromkeys(("ham", "good", "not spam", "0", "false", "no", "falsch", "faux", "falso"), Kind.HAM)
+_DELIMITERS = ",;\t|"
+_MOST_EMPTY_ROWS = 2_000_000  # a spreadsheet can save a million
 _MOST_TITLE_ROWS = 30
+_ZEROS = re.compile(r"(?<=^[01])([.,]0+)?(e\+?0+)?$")  # as a spreadsheet may format a number
 _HTML = re.compile(r"<(?:html|body)\b|</(?:p|div|table|font|a)>", re.IGNORECASE)
 
 csv.field_size_limit(MAX_MESSAGE_BYTES)
@@ -37,7 +42,7 @@ class Layout(NamedTuple):
 def find_layout(head: bytes) -> Layout | None:
     lines = list(islice(StringIO(head.decode("latin-1"), newline=None), _MOST_TITLE_ROWS))
     for number, line in enumerate(lines, 1):
-        for delimiter in ",;\t|":
+        for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             names = [re.sub("[^a-z]", "", cell.lower()) for cell in cells]
             subject, body, label = (_column(names, wanted) for wanted in (_SUBJECTS, _BODIES, _LABELS))
@@ -51,33 +56,39 @@ def _column(names: list[str], wanted: tuple[str, ...]) -> int | None:
 
 
 def read_table(stream: BufferedReader, layout: Layout) -> Iterator[Entry | Unreadable]:
-    charset = likely_charset(stream.peek())
-    lines = _lines(stream, charset)
-    for _ in range(layout.rows_above):
-        next(lines, "")
-    rows = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
-    while True:
-        where = f"line {layout.rows_above + rows.line_num + 1}"
-        try:
-            cells = next(rows)
-        except StopIteration:
-            return
-        except csv.Error as error:  # from here on, there is no telling where a row starts
-            raise Unreadable(f"{where} and all below it: a quotation mark is out of place ({error})") from error
-        if any(map(str.strip, cells)):
-            yield _entry(cells, layout, where)
-
-
-def _lines(stream: BufferedReader, charset: str) -> Iterator[str]:
-    text = TextIOWrapper(stream, "latin-1")  # only to find the line ends, whichever they are
+    lines = _Lines(stream, layout.rows_above)
     try:
-        while line := text.readline(MAX_MESSAGE_BYTES):
-            if len(line) == MAX_MESSAGE_BYTES or line.count(",") + line.count(";") + line.count("\t") > 10**6:
-                raise Unreadable(f"it has a line {TOO_LARGE}, or with a million separators")
-            yield decode(line.encode("latin-1"), charset)
-    finally:
-        if not stream.closed:
-            text.detach()
+        for cells in csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True):
+            if any(map(str.strip, cells)):
+                yield _entry(cells, layout, f"line {lines.row_start}")
+            lines.row_start = 0
+    except csv.Error as error:  # from here on, there is no telling where a row starts
+        fault = f"line {lines.row_start} and all below it: a quotation mark is out of place ({error})"
+        raise Unreadable(fault) from error
+
+
+class _Lines:
+    """A table's lines, for as long as the row that they belong to stays within the limits."""
+
+    def __init__(self, stream: BufferedReader, skip: int) -> None:
+        self._charset, self._skip = likely_charset(stream.peek()), skip
+        self._text = TextIOWrapper(stream_of(chunks_of(stream)), "latin-1")  # only to find the line ends
+        self.row_start = 0  # the number of the row's first line; 0 between rows
+
+    def __iter__(self) -> Iterator[str]:
+        size = separators = empty_rows = 0
+        for number, line in enumerate(iter(partial(self._text.readline, MAX_MESSAGE_BYTES + 1), ""), 1):
+            if not self.row_start:
+                if number <= self._skip or not line.strip(_DELIMITERS + " \n"):
+                    if (empty_rows := empty_rows + 1) > _MOST_EMPTY_ROWS:
+                        raise Unreadable(f"reading stopped after {_MOST_EMPTY_ROWS:,} empty rows")
+                    continue
+                self.row_start, size, separators = number, 0, 0
+            size += len(line)
+            separators += sum(map(line.count, _DELIMITERS + "\n"))
+            if size > MAX_MESSAGE_BYTES or separators > 10**6:
+                raise Unreadable(f"reading stopped at a row {TOO_LARGE}, or with a million lines or separators")
+            yield decode(line.encode("latin-1"), self._charset)
 
 
 def _entry(cells: list[str], layout: Layout, where: str) -> Entry | Unreadable:
@@ -89,7 +100,7 @@ def _entry(cells: list[str], layout: Layout, where: str) -> Entry | Unreadable:
     if not (subject.strip() or body):
         return Unreadable(f"{where} has neither subject nor text")
     label = "" if layout.label is None else cells[layout.label].strip()
-    kind = _VALUES.get(re.sub(r"(?<=\d)[.,]0+$", "", label.lower()))
-    if label and not kind:
+    kind = _VALUES.get(_ZEROS.sub("", label.lower()))
+    if layout.label is not None and not kind:
         return Unreadable(f"{where} has the label {label[:40]!r}: write spam or ham, or 1 or 0")
     return Entry(b"Content-Type: text/html\n" * bool(_HTML.search(body)) + compose(subject, body), kind)

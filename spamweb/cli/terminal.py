@@ -42,7 +42,8 @@ def note(text: str) -> None:
 
 def printable(text: object) -> str:
     """On one line, and unable to steer a terminal or add a column."""
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+    line = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
+    return line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
 
 
 def read_password(arguments: Namespace) -> str:

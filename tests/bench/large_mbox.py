@@ -41,6 +41,5 @@ if __name__ == "__main__":
         counts = site.run("import", "ann", "Inbox").stdout.strip()
         seconds, usage = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{megabytes} MB: {counts} in {seconds:.0f} s, {int(counts.split()[0]) / seconds:.0f} messages/s")
-    print(
-        f"peak {usage.ru_maxrss >> 10} MB; processor {usage.ru_utime + usage.ru_stime:.0f} s; load {os.getloadavg()[0]:.1f}"
-    )
+    print(f"peak {usage.ru_maxrss >> 10} MB; processor {usage.ru_utime + usage.ru_stime:.0f} s")
+    print(f"load {os.getloadavg()[0]:.1f}")

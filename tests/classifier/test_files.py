@@ -121,7 +121,10 @@ def test_a_sender_cannot_write_takeout_labels():
             for path in ("Junk E-mail", "Maildir/.INBOX.Spam/cur", "spam_2", "Spam.mbox/mbox", "spam.zip")
         ),
         *((path, "ham") for path in ("easy_ham", "Inbox.sbd/Bills", "Maildir/new", "Archives/2024", "not spam")),
-        *((path, None) for path in ("mail", "spam-filter", "Inbox/Maybe spam", "Archive.zip", "spam and ham")),
+        *(
+            (path, None)
+            for path in ("mail", "spam-filter", "Inbox/Maybe spam", "Archive.zip", "spam and ham", "spam.csv")
+        ),
         (".&BCEEPwQwBDw-/cur", "spam"),
         ("Sent Items", "sent"),
         ("Trash.sbd/Inbox", "trash"),
@@ -220,6 +223,13 @@ def test_an_archive_bomb_is_stopped(monkeypatch):
     *before, refusal = outcomes(read(bomb))
     assert len(before) < 3
     assert "250 times its size" in refusal
+
+
+@pytest.mark.parametrize("pack", [saved.zipped, saved.tarred])
+def test_an_archive_of_too_many_files_is_stopped(pack, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ARCHIVE_FILES", 2)
+    *before, refusal = outcomes(read(pack(NUMBERED)))
+    assert (len(before), "it holds more than" in refusal) == (2, True)
 
 
 def test_a_huge_message_costs_only_itself():
