@@ -97,7 +97,8 @@ def undo_transfer_encoding(body: bytes, encoding: str) -> bytes:
         return binascii.a2b_qp(body.replace(b"= \n", b"=\n"))
     if encoding == "base64":
         # Some programs pad every line, and mailing lists add their footers in plain text.
-        return b"".join(map(_base64_or_prose, _BASE64_END.split(body, 100_000) if _padded_early(body) else [body]))
+        chunks = _BASE64_END.split(body, max(len(body) // 64, 500)) if _padded_early(body) else [body]
+        return b"".join(map(_base64_or_prose, chunks))
     return body
 
 

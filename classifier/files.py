@@ -9,6 +9,7 @@ from pathlib import Path
 from classifier.formats import layout
 from classifier.formats.archives import Allowance
 from classifier.formats.entries import Entry, Place, Unreadable
+from classifier.formats.names import PACKED
 from classifier.formats.reading import read
 from classifier.formats.streams import CHUNK_BYTES, seekable
 from classifier.limits import OverLimit
@@ -76,10 +77,16 @@ def messages_of(place: Place, stream: BufferedReader) -> Iterator[Found | Skippe
 
 def _files_in(paths: Iterable[Path]) -> Iterator[Place | Skipped]:
     for path in paths:
-        # Folders above the one that the user named have nothing to say, but a Maildir's cur and new have no name.
-        folder = Path(os.path.normpath((path if (is_folder := path.is_dir()) else path.parent).absolute()))
-        names = folder.parts[-2 if folder.name in ("cur", "new") and (folder.parent / "cur").is_dir() else -1 :]
-        yield from _walk(path, names) if is_folder else [Place(path, names, path.name)]
+        # Only the last folder that the user typed has a say: the one that they work in may well be called "spam".
+        if path.is_dir():
+            yield from _walk(path, _names(Path(os.path.normpath(path.absolute()))))
+        else:
+            yield Place(path, () if PACKED.search(path.name) else _names(path.parent), path.name)
+
+
+def _names(folder: Path) -> tuple[str, ...]:
+    is_in_maildir = folder.name in ("cur", "new") and (folder.parent / "cur").is_dir()
+    return folder.parts[-2 if is_in_maildir else -1 :]
 
 
 def _walk(folder: Path, names: tuple[str, ...]) -> Iterator[Place | Skipped]:

@@ -13,13 +13,15 @@ from classifier.decoding import header_text, undo_transfer_encoding
 from classifier.headers import Fields, body_start, first, header_end, parameters, read_fields, vital_fields
 from classifier.limits import OverLimit
 
-MAX_LOOSE_PARTS = 5_000
+_LOOSE_PARTS = 2_000
+_TAIL_BYTES = 2**15
 
 _TYPE = re.compile(rb"\s*([\w.+-]{1,100})\s*/\s*([\w.+-]{1,100})")
 _ENCODING = re.compile(rb"base64|quoted-printable", re.I)
 _PART_START = re.compile(rb"\n--[^\n]*+\ncontent-", re.I)
 _BODY_START = re.compile(rb"\n\n(?=[^\n])(?!--)")
 _WRAPPERS = re.compile(rb"(?:(?:(?!content-type:)[^\n]++\n)*+content-type:\s*message/(?:[^\n]++\n)*+\n)*+", re.I)
+_INK = re.compile(rb"\S")
 _NOT_TEXT = re.compile(rb"\ncontent-type:\s*(?:image|audio|video|application)/", re.I)
 
 
@@ -147,18 +149,18 @@ def _check(count: int, limit: int, things: str) -> None:
 
 
 def _loose_parts(raw: bytes, start: int, end: int) -> list[Part]:
-    """The text parts that have a body, with any dashed line for a boundary. Empty ones cost next to nothing."""
+    """The text parts that have a body, with any dashed line for a boundary. Of too many, the first and the last."""
     parts: list[Part] = []
-    position = max(start - 1, 0)
-    for _ in range(limits.MAX_DASHED_LINES):
-        body = _BODY_START.search(raw, position, end)
-        if not body or len(parts) == MAX_LOOSE_PARTS:
-            break
+    position, seen = max(start - 1, 0), 0
+    while body := _BODY_START.search(raw, position, end):
         header = raw[max(raw.rfind(b"\n--", position, body.start()), position) : body.start()]
         position = found if (found := raw.find(b"\n--", body.end(), end)) >= 0 else end
-        if not _NOT_TEXT.search(header, 0, 1_000):
+        if not _NOT_TEXT.search(header, 0, 1_000) and _INK.search(raw, body.end(), position):
             part = Part.of(vital_fields(header, 200), raw, body.end(), position)
             parts.append(_innermost(part) if part.type.startswith("message/") else part)
+        seen += 1
+        if (len(parts) >= _LOOSE_PARTS or seen >= limits.MAX_DASHED_LINES) and position < end - _TAIL_BYTES:
+            position = max(raw.rfind(b"\n--", position, end - _TAIL_BYTES), position)
     return parts
 
 

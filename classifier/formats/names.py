@@ -44,11 +44,12 @@ _NAMES = {
 _MEANINGS = {name: meaning for meaning, names in _NAMES.items() for name in names.split(", ")}
 _KINDS = {"spam": Kind.SPAM, "sent": Kind.SENT, "trash": Kind.TRASH, "draft": Kind.DRAFT}
 _KINDS |= dict.fromkeys(("inbox", "ham", "archive"), Kind.HAM)
+_NEVER_GMAILS = {"junk", "bulk", "deleted", "templates", "outbox", "unsent"}  # such a label is the user's own
 _FILLERS = {"e", "mail", "mails", "email", "emails", "messages", "items", "folder", "my", "old", "new", "easy", "hard"}
 _DOUBTFUL = re.compile(r"spam|junk|quarantine|phish|scam|virus")
 _WORD = re.compile(r"[^\W\d_]+")
 _IMAP_UTF7 = re.compile(r"&([A-Za-z0-9+,]+)-")
-_PACKED = re.compile(r"(\.(zip|tar|tgz|gz))+$", re.IGNORECASE)
+PACKED = re.compile(r"(\.(zip|tar|tgz|gz))+$", re.IGNORECASE)
 _SUFFIX = re.compile(r"(\.(mbox|mbx|mbs|sbd|imapmbox|txt))+$", re.IGNORECASE)
 
 
@@ -76,7 +77,8 @@ def kind_of_folder(names: tuple[str, ...]) -> Kind | None:
 
 def kind_of_gmail_labels(labels: Sequence[str]) -> Kind | None:
     """None where they are in a language that is not listed here."""
-    meanings = {_MEANINGS.get(_folded(label).strip(' "')) for label in labels}
+    names = {_folded(label).strip(' "') for label in labels} - _NEVER_GMAILS
+    meanings = {_MEANINGS.get(name) for name in names} - {"ham"}
     for meaning, kind in (("spam", Kind.JUNKED), ("trash", Kind.TRASH), ("draft", Kind.DRAFT), ("sent", Kind.SENT)):
         if meaning in meanings:
             return kind
@@ -86,7 +88,7 @@ def kind_of_gmail_labels(labels: Sequence[str]) -> Kind | None:
 
 
 def _levels(name: str) -> list[str]:
-    unpacked = _PACKED.sub("", name)
+    unpacked = PACKED.sub("", name)
     if unpacked != name and _meaning(unpacked) == "archive":  # what a Mac calls any zip file
         return []
     return _SUFFIX.sub("", unpacked).split(".")  # Maildir++ writes .Parent.Child

@@ -39,6 +39,13 @@ class Report:
     reasons: Counter[str] = field(default_factory=Counter)  # of the rest
     unclear: Counter[str] = field(default_factory=Counter)  # by folder: mail that waits for the user's word
 
+    def counts(self, added_before: int = 0) -> tuple[int, int]:
+        """Added and known, where an earlier pass over the same files has added some."""
+        return self.added + added_before, max(self.known - added_before, 0)
+
+    def explanations(self) -> list[str]:
+        return [*self.skips, *(f"{count:,} more: {reason}" for reason, count in self.reasons.items())]
+
     def skip(self, item: Skipped) -> None:
         self.skipped += 1
         if len(self.skips) < MAX_LISTED_SKIPS:
@@ -128,7 +135,7 @@ class Importer:
 def folder_of(found: Found) -> str:
     """As the user would name it."""
     names = [name for name in found.place.folders if name not in ("cur", "new") or name == found.place.folders[0]]
-    return "/".join(names).encode(errors="replace").decode().replace("\0", "")
+    return ("/".join(names) or "(no folder)").encode(errors="replace").decode().replace("\0", "")
 
 
 def import_files(user: User, paths: Iterable[Path], is_spam: bool | None, progress: Callable[[Report], None]) -> Report:

@@ -40,7 +40,7 @@ class AnswersForm(forms.Form):
         self._folders = []
         for number, (folder, count) in enumerate(upload.report.get("questions", [])):
             self._folders.append(folder)
-            label = f"{folder or 'Single files'}: {count:,} message{'s' * (count > 1)}"
+            label = f"{folder}: {count:,} message{'s' * (count > 1)}"
             self.fields[str(number)] = _label_field(label, "Leave it out")
 
     def answers(self) -> dict[str, bool]:

@@ -104,12 +104,12 @@ def _sweep_later(user: User) -> None:
 
 
 def _summary(report: Report, added_before: int) -> dict[str, object]:
-    skips = [*report.skips, *(f"{count:,} more: {reason}" for reason, count in report.reasons.items())]
+    added, known = report.counts(added_before)
     return {
-        "added": report.added + added_before,
-        "known": max(report.known - added_before, 0),
+        "added": added,
+        "known": known,
         "skipped": report.skipped,
-        "skips": [skip.encode(errors="replace").decode().replace("\0", "")[:500] for skip in skips],
+        "skips": [skip.encode(errors="replace").decode().replace("\0", "")[:500] for skip in report.explanations()],
         "unclear": report.unclear.total(),
         "questions": report.unclear.most_common(MAX_QUESTIONS),
     }

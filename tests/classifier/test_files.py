@@ -99,7 +99,7 @@ def test_deleted_mail_is_left_out(tmp_path):
         ("Spam,Unread", "junked"),
         ("Inbox,Opened", "kept"),
         ("Inbox,Unread", "unread"),
-        ("Archived,Unread,Spam reports", "kept"),
+        ("Archived,Unread,Spam reports,Bulk", "kept"),
         ("=?UTF-8?Q?Archiv=C3=A9s,Envoy=C3=A9?=", "sent"),
         ("Papierkorb,Geöffnet", "trash"),
         ("Beérkező levelek", None),
@@ -132,6 +132,12 @@ def test_a_sender_cannot_write_takeout_labels():
 )
 def test_folder_names(path, kind):
     assert kind_of_folder(tuple(path.split("/"))) == kind
+
+
+def test_the_folder_that_one_works_in_tells_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(saved.write(tmp_path / "spam", {"a.eml": TRICKY, "b.zip": saved.zipped({"c": TRICKY})}))
+    found = messages_in(map(Path, ["a.eml", "../spam/b.zip", "../spam/a.eml"]))
+    assert [kind_of_folder(item.place.folders) for item in found] == [None, None, "spam"]
 
 
 ROWS = [["id", "subject", "email", "spam"], [1, "Café; €5", 'He said "hi",\nthen left', 0], [2, "Win", "Now", 1]]

@@ -1,4 +1,7 @@
 import json
+import os
+import pty
+import subprocess
 
 import pytest
 
@@ -43,6 +46,18 @@ def test_a_label_is_never_guessed(site, mail):
     letters.write(mail / "maybe spam", [letters.ham()])
     refused = site.run("import", "ann", "new", "maybe spam", status=1)
     assert (refused.stdout, refused.stderr.count("--as ham or --as spam")) == ("0 added, 0 known, 3 skipped\n", 2)
+
+
+def test_on_a_terminal_it_is_asked_for(site, mail):
+    site.add_user("ann")
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"what?\nSpam\n")
+    command = [*site.command, "import", "ann", "mail/ham", "new"]
+    done = subprocess.run(
+        command, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE, env=site.environment, cwd=mail
+    )
+    assert done.stdout == b"32 added, 0 known, 0 skipped\n"
+    assert os.read(keyboard, 2**16).count(b"new: 2 ") == 2
 
 
 def test_an_export_restores_and_overwrites_nothing(site, mail):
