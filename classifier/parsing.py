@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from itertools import islice
 
 from classifier.addresses import sole_address
 from classifier.body import read_body
@@ -20,7 +21,7 @@ MAX_HEADER_CHARS = 4_000
 
 # Servers and mail apps add and rewrite other headers as a message travels between folders and files.
 _IDENTITY_HEADERS = ("from", "sender", "reply-to", "to", "cc", "subject", "date", "message-id", "content-type")
-_QUOTED_FROM = re.compile(rb"\n>++From ")
+_FROM_QUOTES = re.compile(rb"\n(>++)From ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +105,10 @@ def _describe(part: Part) -> str:
 def _digest(root: Part) -> str:
     # White space is left out because headers get folded anew, and ">From" because an mbox may not restore it.
     named = sorted((name, value.translate(None, b" \t\n")) for name, value in root.fields if name in _IDENTITY_HEADERS)
-    body = root.source[max(root.start - 1, 0) :].rstrip()
     digest = hashlib.sha256(repr(named).encode())
-    digest.update(_QUOTED_FROM.sub(b"\nFrom ", body, 100_000) if b">From " in body else body)
+    raw, position, end = root.source, max(root.start - 1, 0), len(root.source.rstrip())
+    for quote in islice(_FROM_QUOTES.finditer(raw, position) if b">From " in raw else (), 100_000):
+        digest.update(memoryview(raw)[position : quote.start(1)])
+        position = quote.end(1)
+    digest.update(memoryview(raw)[position:end])
     return digest.hexdigest()

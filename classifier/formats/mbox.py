@@ -29,27 +29,27 @@ _DELETED_BITS = {"x-mozilla-status": 0x0008, "x-mozilla-status2": 0x00200000}
 def read_mbox(stream: IO[bytes]) -> Iterator[Entry | Unreadable]:
     ahead: deque[bytes | None] = deque()
     stretches = _stretches(stream)
-    while True:
-        stretch = ahead.popleft() if ahead else next(stretches, b"")
-        if stretch == b"":
-            return
-        if stretch is None:
-            yield Unreadable(TOO_LARGE)
-            continue
-        start = stretch.find(b"\n") + 1
-        body = stretch.find(b"\n\n") + 2 if b"\n\n" in stretch else len(stretch)
-        fields = read_fields(stretch[start : min(body, MAX_HEADER_BYTES)])
-        length = first(fields, "content-length").strip()
-        counted = length.isdigit() and len(length) < 10
-        rest = _rest_by_length(int(length), stretch[body:], ahead, stretches) if counted else []
-        raw = b"".join([stretch[start:], *rest])
-        # mboxcl2 alone quotes nothing, and shows it by a bare "From " line.
-        if b">From " in raw and not (counted and b"\nFrom " in raw):
-            raw = _QUOTED_FROM.sub(b"\n", raw, 100_000)
-        if _is_deleted(fields):
-            yield Unreadable("deleted in the mail program")
-        else:
-            yield Entry(raw[:-1] if raw.endswith(b"\n\n") else raw, _gmail_kind(fields))
+    while entry := _next_entry(ahead, stretches):
+        yield entry
+
+
+def _next_entry(ahead: deque[bytes | None], stretches: Iterator[bytes | None]) -> Entry | Unreadable | None:
+    # One name holds the message throughout, so that each copy of a large one frees the last.
+    raw = ahead.popleft() if ahead else next(stretches, b"")
+    if not raw:
+        return Unreadable(TOO_LARGE) if raw is None else None
+    raw = raw[raw.find(b"\n") + 1 :]
+    body = blank_line + 2 if (blank_line := raw.find(b"\n\n")) >= 0 else len(raw)
+    fields = read_fields(raw[: min(body, MAX_HEADER_BYTES)])
+    length = first(fields, "content-length").strip()
+    if counted := length.isdigit() and len(length) < 10:
+        raw = b"".join([raw, *_rest_by_length(int(length), raw[body:], ahead, stretches)])
+    if _is_deleted(fields):
+        return Unreadable("deleted in the mail program")
+    # mboxcl2 alone quotes nothing, and shows it by a bare "From " line.
+    if b">From " in raw and not (counted and b"\nFrom " in raw):
+        raw = _QUOTED_FROM.sub(b"\n", raw, 100_000) if b">>From " in raw else raw.replace(b"\n>From ", b"\nFrom ")
+    return Entry(raw[:-1] if raw.endswith(b"\n\n") else raw, _gmail_kind(fields))
 
 
 def _stretches(stream: IO[bytes]) -> Iterator[bytes | None]:
@@ -59,20 +59,19 @@ def _stretches(stream: IO[bytes]) -> Iterator[bytes | None]:
         held += chunk if held else chunk.lstrip()
         while separator := _SEPARATOR.search(held, searched):
             end = separator.start() + 1
-            del separator  # it pins the buffer
-            yield None if too_large or end > MAX_MESSAGE_BYTES else _take(held, end)
-            del held[:end]
+            yield _take(held, end, too_large)
             searched, too_large = 0, False
         if len(held) > MAX_MESSAGE_BYTES + _SEPARATOR_BYTES:
             del held[:-_SEPARATOR_BYTES]
             too_large = True
         searched = max(len(held) - _SEPARATOR_BYTES, 0)
-    yield None if too_large else bytes(held)
+    yield _take(held, len(held), too_large)
 
 
-def _take(held: bytearray, size: int) -> bytes:
-    with memoryview(held) as view:
-        return bytes(view[:size])
+def _take(held: bytearray, size: int, too_large: bool) -> bytes | None:
+    taken = None if too_large or size > MAX_MESSAGE_BYTES else bytes(memoryview(held)[:size])
+    del held[:size]
+    return taken
 
 
 def _with_unix_lines(stream: IO[bytes]) -> Iterator[bytes]:
