@@ -15,6 +15,17 @@ def _setting(name: str) -> str:
     return str(env.str(name, "")).strip()
 
 
+def _words(name: str) -> list[str]:
+    return _setting(name).lower().replace(",", " ").split()
+
+
+def _count(name: str, default: int) -> int:
+    text = _setting(name) or str(default)
+    if not text.isdecimal() or not int(text):
+        raise Problem(f"{name} must be a whole number above 0, not {text!r}.")
+    return int(text)
+
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has templates/ and static/ inside the package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
@@ -26,8 +37,19 @@ CREDENTIALS_KEY = _setting("SPAMWEB_CREDENTIALS_KEY") or data_folder.key(DATA_DI
 # The web server takes in a whole request before anyone has signed in, so a large file comes in pieces.
 MAX_REQUEST_BYTES = 32 * 2**20
 
+PRIVATE_IMAP_HOSTS = _words("SPAMWEB_PRIVATE_IMAP_HOSTS")
+IMPORT_PER_FOLDER = _count("SPAMWEB_IMPORT_PER_FOLDER", 10_000)
+# Gmail allows 2,500 MB a day, which the user's mail apps share, and two of our days can touch one of its.
+IMPORT_BYTES_PER_DAY = _count("SPAMWEB_IMPORT_MB_PER_DAY", 1_000) * 10**6
+KEPT_PER_CLASS = _count("SPAMWEB_KEPT_PER_CLASS", 25_000)
+OAUTH_CLIENTS = {
+    key: (_setting(f"SPAMWEB_{key.upper()}_CLIENT_ID"), _setting(f"SPAMWEB_{key.upper()}_CLIENT_SECRET"))
+    for key in ("google", "microsoft")
+}
+MICROSOFT_TENANT = _setting("SPAMWEB_MICROSOFT_TENANT") or "common"
+
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_setting("SPAMWEB_ALLOWED_HOSTS").replace(",", " ").split()]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_words("SPAMWEB_ALLOWED_HOSTS")]
 ROOT_URLCONF = "spamweb.dashboard.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -50,7 +72,7 @@ CELERY_BROKER_URL = _setting("REDIS_URL") or "memory://"
 if not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "memory://")):
     raise Problem("REDIS_URL must start with redis:// or rediss://. Leave it unset to run without Redis.")
 # The in-memory transport sleeps a whole second between looks unless told otherwise.
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if _setting("REDIS_URL") else {"polling_interval": 0.05}
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if _setting("REDIS_URL") else {"polling_interval": 0.02}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -9,7 +9,7 @@ from hypothesis import settings as hypothesis_settings
 
 from classifier.examples import Example
 from spamweb.accounts.models import User
-from spamweb.mailboxes import lifecycle
+from spamweb.mailboxes import lifecycle, sessions
 from spamweb.training import versions
 from tests.support import jobs, letters, servers
 from tests.support.mailbox import Mailbox
@@ -43,6 +43,13 @@ def django_db_modify_db_settings(request):
 def dovecot():
     with servers.dovecot() as server:
         yield server
+
+
+@pytest.fixture(autouse=True)
+def _local_mail_servers(settings):
+    settings.PRIVATE_IMAP_HOSTS = ["127.0.0.1", "localhost"]
+    yield
+    sessions.close_unused(0)
 
 
 @pytest.fixture

@@ -1,10 +1,12 @@
 """`spamweb serve`: the dashboard, the workers and the watchers in one process."""
 
 import os
+import resource
 import signal
 import sys
 import threading
 from argparse import Namespace
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -18,6 +20,7 @@ from spamweb.mailboxes import watching
 
 
 def serve(arguments: Namespace) -> None:
+    _allow_many_sockets()
     try:
         server = create_server(
             get_wsgi_application(),
@@ -25,6 +28,7 @@ def serve(arguments: Namespace) -> None:
             port=arguments.port,
             threads=8,
             ident="",
+            asyncore_use_poll=True,  # select() fails once many mailboxes hold sockets
             max_request_body_size=settings.MAX_REQUEST_BYTES,
         )
     except (OSError, ValueError) as error:
@@ -48,3 +52,11 @@ def serve(arguments: Namespace) -> None:
     running.stopping.wait()
     worker.stop()
     os._exit(0)  # a thread may be stuck on a silent mail server, and all work is safe to cut short
+
+
+def _allow_many_sockets() -> None:
+    """Each mailbox takes two, and the usual limit is 1,024 or less."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        wanted = 10_000 if hard == resource.RLIM_INFINITY else min(hard, 10_000)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

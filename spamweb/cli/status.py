@@ -10,7 +10,7 @@ from spamweb.corpus import labels
 from spamweb.corpus.models import Message
 from spamweb.filtering import thresholds
 from spamweb.jobs import queue
-from spamweb.mailboxes import journal
+from spamweb.mailboxes import backlog, journal
 from spamweb.mailboxes.models import Account
 from spamweb.training import versions
 from spamweb.training.models import ModelVersion
@@ -19,10 +19,13 @@ from spamweb.training.models import ModelVersion
 def status(arguments: Namespace) -> None:
     user = find_user(arguments.user)
     # Counted first: a job that ends meanwhile then shows as pending, never as done with its results missing.
-    pending = queue.pending(user).count()
+    pending = backlog.pending(user)
     live, counts = versions.live(user), labels.counts(user)
-    held, errors = journal.held(user).count(), [job.error for job in queue.failed(user)]
-    accounts = list(Account.objects.filter(user=user).values("login", "host", "port", "mode", "synced_at"))
+    mailboxes = Account.objects.filter(user=user).order_by("pk")
+    accounts = list(mailboxes.values("login", "host", "port", "mode", "synced_at", "braked_at"))
+    troubles = [*(job.error for job in queue.failed(user)), *(account.trouble for account in mailboxes)]
+    troubles += [f"The brake has paused filtering for {one.login}." for one in mailboxes if one.braked_at]
+    held, errors = journal.held(user).count(), list(dict.fromkeys(filter(None, troubles)))
     if arguments.json:
         report = {
             "user": user.username,

@@ -22,7 +22,7 @@ def add_account(arguments: Namespace) -> None:
     user = users.find_user(arguments.user)
     details = {name: getattr(arguments, name) for name in ("host", "port", "security", "login", "mode")}
     try:
-        account = lifecycle.add_account(user, password=read_password(arguments), **details)
+        account = lifecycle.add_account(user, password=read_password(arguments), by_operator=True, **details)
     except ValidationError as error:
         raise Problem(" ".join(error.messages)) from error
     print(f"Connected {account.login} on {account.host}, in {account.mode} mode.")

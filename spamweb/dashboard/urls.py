@@ -1,12 +1,26 @@
 from allauth.account import views as allauth
 from django.urls import path, reverse_lazy
 
-from spamweb.dashboard.views import admin, files, home, mail, mailboxes, models, rules, setup, thresholds
+from spamweb.dashboard.views import (
+    admin,
+    connecting,
+    files,
+    home,
+    mail,
+    mailboxes,
+    models,
+    moves,
+    rules,
+    setup,
+    thresholds,
+)
 
 urlpatterns = [
     *home.urlpatterns,
     *setup.urlpatterns,
+    *connecting.urlpatterns,
     *mailboxes.urlpatterns,
+    *moves.urlpatterns,
     *mail.urlpatterns,
     *rules.urlpatterns,
     *thresholds.urlpatterns,

@@ -13,7 +13,7 @@ from spamweb.jobs import queue, running
 from spamweb.jobs.models import Job
 
 # How many jobs of a kind run at once. Each kind has its own slots, so a long job never delays a verdict.
-SLOTS: dict[str, int] = dict.fromkeys(Job.Kind, 1) | {Job.Kind.SYNC: 8, Job.Kind.IMPORT: 2}
+SLOTS: dict[str, int] = dict.fromkeys(Job.Kind, 1) | {Job.Kind.SYNC: 12, Job.Kind.IMPORT: 2}
 LOOK_EVERY_SECONDS = 0.5
 OFFER_AGAIN_AFTER = timedelta(seconds=5)  # a broker may lose a message
 

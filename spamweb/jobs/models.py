@@ -30,6 +30,7 @@ class Job(models.Model):
     due_at = models.DateTimeField(default=timezone.now)
     # Until then the row is taken: by a message on its way through the broker, or by the worker that runs it.
     leased_until = models.DateTimeField(default=timezone.now)
+    worker = models.CharField(max_length=32, blank=True)  # the process that claimed it
     failures = models.PositiveIntegerField(default=0)  # of the attempts just before this one
     step = models.CharField(max_length=200, blank=True)
     done = models.PositiveIntegerField(default=0)

@@ -10,6 +10,8 @@ from django.utils import timezone
 from spamweb.accounts.models import User
 from spamweb.jobs.models import Job
 
+SHORT_WAIT = timedelta(seconds=12)
+
 changed = threading.Event()  # wakes this process's dispatcher ahead of its next look
 
 
@@ -33,8 +35,8 @@ def enqueue(kind: str, user_id: int, subject_id: int = 0, *, delay: float = 0, f
 
 
 def pending(user: User) -> QuerySet[Job]:
-    """Jobs that run now or are about to. One that waits out a failure counts once it is due."""
-    soon = Q(state=Job.State.WAITING) & (Q(failures=0) | Q(due_at__lte=timezone.now()))
+    """Jobs that run now or are about to. One that waits out a failure counts only if the wait is short."""
+    soon = Q(state=Job.State.WAITING) & (Q(failures=0) | Q(due_at__lte=timezone.now() + SHORT_WAIT))
     return Job.objects.filter(soon | Q(state=Job.State.RUNNING), user=user).order_by("pk")
 
 

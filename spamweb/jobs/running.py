@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -12,16 +13,17 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from spamweb.errors import Problem
-from spamweb.jobs import queue
+from spamweb.jobs import presence, queue
 from spamweb.jobs.models import Job
 
 LEASE = timedelta(seconds=20)
 FIRST_RETRY_SECONDS = 5
+GIVE_WAY_SECONDS = 1
 SLOWEST_RETRY_SECONDS = 30 * 60
 
 log = logging.getLogger(__name__)
 stopping = threading.Event()  # set when this process shuts down
-active: set[int] = set()  # the jobs that this process is doing
+active: dict[int, str] = {}  # the jobs that this process is doing, with their kinds
 
 
 class Interrupted(Exception):
@@ -41,6 +43,15 @@ class Run:
         """Raise unless this attempt is still the current one. In a transaction, it stays so until the commit."""
         if stopping.is_set() or not _renew(self.job, **changes):
             raise Interrupted
+
+    def is_asked_for_again(self) -> bool:
+        return self.job.attempts().filter(state=Job.State.WAITING, due_at__lte=timezone.now()).exists()
+
+    def give_way(self) -> None:
+        """Pause briefly while this process sorts mail, since its threads share one interpreter."""
+        deadline = time.monotonic() + GIVE_WAY_SECONDS
+        while Job.Kind.SYNC in active.copy().values() and time.monotonic() < deadline:
+            time.sleep(0.01)
 
 
 def job_task(kind: Job.Kind) -> Callable[[Callable[[Run], None]], Task]:
@@ -67,12 +78,20 @@ def recover(job: Job) -> None:
             _finish(job, Job.State.FAILED, "The work was cut short.")
 
 
+def take_over(worker: str) -> None:
+    """Queue again at once the jobs of a process that has died."""
+    for job in Job.objects.filter(state=Job.State.RUNNING, worker=worker):
+        _finish(job, Job.State.FAILED)
+    # Offers that were on their way to it may have died with it.
+    Job.objects.filter(state=Job.State.WAITING).update(leased_until=timezone.now())
+
+
 def _claim(job_id: int) -> Job | None:
     now = timezone.now()
     try:
         with transaction.atomic():
             due = Job.objects.filter(pk=job_id, state=Job.State.WAITING, due_at__lte=now)
-            if due.update(state=Job.State.RUNNING, leased_until=now + LEASE):
+            if due.update(state=Job.State.RUNNING, leased_until=now + LEASE, worker=presence.NAME):
                 return Job.objects.select_related("user").get(pk=job_id)
     except IntegrityError:  # the same work is running; this row keeps waiting
         pass
@@ -81,7 +100,7 @@ def _claim(job_id: int) -> Job | None:
 
 def _attempt(job: Job, work: Callable[[Run], None]) -> None:
     over = threading.Event()
-    active.add(job.pk)
+    active[job.pk] = job.kind
     threading.Thread(target=_keep_lease, args=(job, over), daemon=True).start()
     try:
         work(Run(job))
@@ -99,7 +118,7 @@ def _attempt(job: Job, work: Callable[[Run], None]) -> None:
         _finish(job, Job.State.DONE)
     finally:
         over.set()
-        active.discard(job.pk)
+        del active[job.pk]
 
 
 def _keep_lease(job: Job, over: threading.Event) -> None:

@@ -6,7 +6,7 @@ import time
 from celery import Celery
 
 from spamweb.errors import Problem
-from spamweb.jobs import dispatch, running
+from spamweb.jobs import dispatch, presence, running
 
 app = Celery("spamweb")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -19,6 +19,9 @@ def start() -> None:
             broker.ensure_connection(max_retries=0)
         except Exception as error:
             raise Problem(f"Cannot reach Redis at {broker.as_uri()}: {error}") from error
+    for name in presence.departed():
+        running.take_over(name)
+    presence.announce()
     worker = app.WorkController(
         pool="threads",
         concurrency=sum(dispatch.SLOTS.values()),

@@ -6,12 +6,10 @@ from typing import NamedTuple, TypeVar
 
 from django.utils import timezone
 from imapclient import IMAPClient
-from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
 from classifier.parsing import MAX_MESSAGE_BYTES
-from spamweb.errors import Problem
-from spamweb.mailboxes.connection import server_words
 from spamweb.mailboxes.models import Folder
+from spamweb.mailboxes.trouble import refusal_as
 
 UIDS_PER_COMMAND = 80  # keeps a command under 1,000 bytes
 UIDS_PER_SEARCH = 50_000  # keeps an answer under imaplib's megabyte a line
@@ -24,19 +22,16 @@ class Fetched(NamedTuple):
     uid: int
     delivered_at: datetime
     raw: bytes
+    flags: tuple[bytes, ...]
 
 
 class OpenFolder:
     """The folder that a connection has selected. Opening another ends its use."""
 
     def __init__(self, client: IMAPClient, folder: Folder, *, writable: bool = False) -> None:
-        try:
+        with refusal_as(f"Cannot open the folder {folder.name}"):
             status = client.select_folder(folder.name, readonly=not writable)
-        except IMAPClientAbortError:
-            raise
-        except IMAPClientError as error:
-            raise Problem(f"Cannot open the folder {folder.name}: {server_words(error)}") from error
-        self.client = client
+        self.client, self.folder = client, folder
         self.size: int = status[b"EXISTS"]
         self.uid_validity: int = status[b"UIDVALIDITY"]
         self.next_uid: int = status.get(b"UIDNEXT") or max(client.search("*") if self.size else [], default=0) + 1
@@ -45,33 +40,39 @@ class OpenFolder:
         """Ascending, without mail that is flagged as deleted."""
         step = UIDS_PER_SEARCH if self.size > UIDS_PER_SEARCH else self.next_uid
         found: list[int] = []
-        for low in range(start, self.next_uid, step):
+        for low in range(start, self.next_uid if self.size else 0, step):
             found += self.client.search(["UID", f"{low}:{min(low + step, self.next_uid) - 1}", "UNDELETED", *criteria])
         return sorted(found)
 
+    def newest(self, count: int) -> list[int]:
+        """Without listing the older mail, however much there is."""
+        oldest = self.client.search(str(self.size - count + 1)) if self.size > count else []
+        return self.uids(start=min(oldest, default=1))
+
     def holding(self, uids: Sequence[int]) -> set[int]:
-        """Those of a command's worth of UIDs that are still here."""
-        return set(self.client.search(["UID", ",".join(map(str, uids)), "UNDELETED"]))
+        """Those of these UIDs that are still here."""
+        criteria = (["UID", ",".join(map(str, chunk)), "UNDELETED"] for chunk in chunks(uids))
+        return {uid for criterion in criteria for uid in self.client.search(criterion)}
 
-    def fetch(self, uids: Sequence[int]) -> Iterator[list[Fetched]]:
-        """Batches in the order asked for, without marking anything read. Mail that has left is passed over."""
-        for chunk in chunks(uids):
-            sizes = self.client.fetch(chunk, ["RFC822.SIZE"])
-            batch: list[int] = []
-            size = 0
-            for uid in chunk:
-                batch.append(uid)
-                size += sizes.get(uid, {}).get(b"RFC822.SIZE", 0)
-                if size >= BYTES_PER_FETCH or uid == chunk[-1]:
-                    yield self._fetch(batch)
-                    batch, size = [], 0
+    def batches(self, uids: Sequence[int]) -> Iterator[list[int]]:
+        """A command's worth of UIDs, split so that each part is small enough to fetch at once."""
+        sizes = self.client.fetch(uids, ["RFC822.SIZE"]) if len(uids) > 1 else {}
+        batch: list[int] = []
+        size = 0
+        for uid in uids:
+            batch.append(uid)
+            size += sizes.get(uid, {}).get(b"RFC822.SIZE") or 0
+            if size >= BYTES_PER_FETCH or uid == uids[-1]:
+                yield batch
+                batch, size = [], 0
 
-    def _fetch(self, uids: list[int]) -> list[Fetched]:
-        answers = self.client.fetch(uids, ["INTERNALDATE", f"BODY.PEEK[]<0.{MAX_MESSAGE_BYTES}>"])
+    def fetch(self, uids: Sequence[int]) -> list[Fetched]:
+        """Without marking anything read. Mail that has left is passed over."""
+        answers = self.client.fetch(uids, ["FLAGS", "INTERNALDATE", f"BODY.PEEK[]<0.{MAX_MESSAGE_BYTES}>"])
         return [
-            Fetched(uid, answer.get(b"INTERNALDATE") or timezone.now(), raw)
+            Fetched(uid, answer.get(b"INTERNALDATE") or timezone.now(), raw, answer.get(b"FLAGS", ()))
             for uid, answer in answers.items()
-            if (raw := answer.get(b"BODY[]<0>", answer.get(b"BODY[]"))) is not None
+            if (raw := answer.get(b"BODY[]<0>", answer.get(b"BODY[]")))
         ]
 
 

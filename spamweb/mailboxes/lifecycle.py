@@ -1,29 +1,26 @@
 """Connecting a mailbox, switching its filtering, and disconnecting it."""
 
+from datetime import timedelta
+from typing import Any
+
 from django.db import transaction
-from django.db.models import QuerySet
+from django.utils import timezone
 
 from spamweb.accounts.models import User
+from spamweb.errors import Problem
 from spamweb.jobs.models import Job
 from spamweb.jobs.queue import enqueue
-from spamweb.mailboxes import credentials, folders
+from spamweb.mailboxes import credentials, folders, journal
 from spamweb.mailboxes.connection import connect
-from spamweb.mailboxes.models import Account, Folder, Move
+from spamweb.mailboxes.models import Account, Folder
+
+IMPORT_EVERY = timedelta(days=1)
 
 
-def add_account(
-    user: User, *, host: str, port: int | None, security: str, login: str, password: str, mode: str = Account.Mode.WATCH
-) -> Account:
-    """Raises ValidationError or Problem, and then stores nothing."""
-    account = Account(
-        user=user,
-        host=host.strip().lower(),
-        port=(993 if security == Account.Security.TLS else 143) if port is None else port,
-        security=security,
-        login=login.strip(),
-        sealed_password=credentials.seal(password),
-        mode=mode,
-    )
+def add_account(user: User, *, password: str = "", **details: Any) -> Account:
+    """The details are fields of an account. Raises ValidationError or Problem, and then stores nothing."""
+    details.setdefault("sealed_password", credentials.seal(password))
+    account = draft(user, **details)
     account.full_clean()
     found = _survey(account)
     with transaction.atomic():
@@ -33,17 +30,32 @@ def add_account(
     return account
 
 
-def reconnect(account: Account, password: str = "") -> None:
-    """Check the login, with a new password if one is given, and look for the folders again."""
+def draft(user: User, *, host: str, port: int | None, security: str, login: str, **details: Any) -> Account:
+    port = (993 if security == Account.Security.TLS else 143) if port is None else port
+    return Account(user=user, host=host.strip().lower(), port=port, security=security, login=login.strip(), **details)
+
+
+def reconnect(account: Account, password: str = "", **changes: Any) -> None:
+    """Check the login, with whatever is new, and look for the folders again."""
     if password:
-        account.sealed_password = credentials.seal(password)
+        changes |= {"sealed_password": credentials.seal(password), "oauth": "", "sealed_token": ""}
+    vars(account).update(changes)
     found = _survey(account)
+    now = timezone.now()
     with transaction.atomic():
-        account.save(update_fields=["sealed_password"])
         folders.save(account, found)
+        account.change(**changes, connected_at=now, resting_until=now, trouble="", failures=0)
         request_sync(account)
-        if _jobs(account).filter(kind=Job.Kind.IMPORT, state=Job.State.WAITING).exists():
-            request_import(account)  # it need not wait out its last failure
+        if account.folders.filter(import_below_uid__gt=1).exists():
+            request_import(account)
+
+
+def choose_folders(account: Account, roles: dict[str, str]) -> None:
+    """Use just these folders, by name. What was learned from one that loses its role is forgotten."""
+    in_use = account.folders.exclude(role__in=[Folder.Role.INBOX, Folder.Role.ALL]).values_list("name", flat=True)
+    if all_mail := account.folders.filter(role=Folder.Role.ALL, name__in=roles).first():
+        raise Problem(f"{all_mail.name} shows all your mail, held mail included, so it can have no other use.")
+    reconnect(account, chosen_roles=account.chosen_roles | dict.fromkeys(in_use, "") | roles)
 
 
 def start_filtering(account: Account) -> None:
@@ -53,43 +65,41 @@ def start_filtering(account: Account) -> None:
     found = _survey(account)
     inbox = next(folder for folder in found if folder.role == Folder.Role.INBOX)
     with transaction.atomic():
-        account.user.lock()
-        account.save(update_fields=["mode"])
         folders.save(account, found)
-        account.folders.filter(role=Folder.Role.INBOX).update(filter_from_uid=inbox.next_uid)
+        account.change(mode=Account.Mode.FILTER, filtering_since=timezone.now(), braked_at=None)
+        account.folders.filter(role=Folder.Role.INBOX).update(history_below_uid=inbox.next_uid)
         request_sync(account)
 
 
 @transaction.atomic
 def stop_filtering(account: Account) -> None:
     account.user.lock()
-    account.mode = Account.Mode.WATCH
-    account.save(update_fields=["mode"])
-    planned = Move.objects.filter(target__account=account, cause=Move.Cause.FILTER, state=Move.State.PLANNED)
-    planned.update(state=Move.State.DROPPED)
+    account.change(mode=Account.Mode.WATCH)
+    journal.call_off_filing(account)
 
 
 @transaction.atomic
 def remove_account(account: Account) -> None:
     """Forget the login. The mailbox and what was learned from it stay as they are."""
     account.user.lock()
-    _jobs(account).delete()
+    Job.objects.filter(kind__in=[Job.Kind.SYNC, Job.Kind.IMPORT], subject_id=account.pk).delete()
     account.delete()
 
 
+@transaction.atomic
 def request_import(account: Account) -> None:
+    now = timezone.now()
+    accounts = Account.objects.filter(pk=account.pk)
+    accounts.filter(budget_since__lte=now - IMPORT_EVERY).update(imported_bytes=0, budget_since=now)
+    accounts.update(import_due_at=now + IMPORT_EVERY)
     enqueue(Job.Kind.IMPORT, account.user_id, account.pk)
 
 
-def request_sync(account: Account) -> None:
-    enqueue(Job.Kind.SYNC, account.user_id, account.pk)
+def request_sync(account: Account, delay: float = 0) -> None:
+    enqueue(Job.Kind.SYNC, account.user_id, account.pk, delay=delay)
 
 
 def _survey(account: Account) -> list[Folder]:
     with connect(account) as client:
-        found = folders.detect(client)
-        return folders.create_missing(client, found) if account.mode == Account.Mode.FILTER else found
-
-
-def _jobs(account: Account) -> QuerySet[Job]:
-    return Job.objects.filter(kind__in=[Job.Kind.SYNC, Job.Kind.IMPORT], subject_id=account.pk)
+        found = folders.detect(client, account)
+        return folders.create_missing(client, account, found) if account.mode == Account.Mode.FILTER else found

@@ -1,64 +1,83 @@
-"""Keeps our picture of a watched folder true: what has come, and what has left."""
+"""Keeps our picture of a folder true: what has come, and what has left."""
+
+from functools import partial
 
 from django.db import transaction
-from imapclient import IMAPClient
+from django.utils import timezone
 
-from spamweb.corpus.storing import Prepared, store
+from spamweb.corpus.storing import store
+from spamweb.filtering.acquaintances import note_sent
 from spamweb.jobs.running import Run
-from spamweb.mailboxes import journal
-from spamweb.mailboxes.imap import Fetched, OpenFolder, chunks
-from spamweb.mailboxes.lifecycle import request_import
-from spamweb.mailboxes.models import Copy, Folder, Move
+from spamweb.mailboxes import drags, fetching, journal
+from spamweb.mailboxes.fetching import Item
+from spamweb.mailboxes.imap import OpenFolder, chunks
+from spamweb.mailboxes.models import Copy, Folder
+from spamweb.mailboxes.rescuing import Rescuer
 from spamweb.mailboxes.sorting import Sorter
 from spamweb.training import versions
 
-# The inbox comes last, so that mail dragged there is already known from where it was.
-WATCHED = (Folder.Role.JUNK, Folder.Role.QUARANTINE, Folder.Role.INBOX)
+Role = Folder.Role
 
 
-def open_checked(client: IMAPClient, folder: Folder, *, writable: bool = False) -> OpenFolder:
-    """Open a folder. If the server has renumbered it, forget every UID in it and treat its mail as history."""
-    opened = OpenFolder(client, folder, writable=writable)
-    folder.refresh_from_db(fields=["uid_validity", "next_uid"])
-    if opened.uid_validity != folder.uid_validity:
-        with transaction.atomic():
-            Move.objects.filter(copy__folder=folder, state__in=Move.OPEN).update(state=Move.State.DROPPED)
-            Copy.objects.filter(folder=folder).update(gone=True)
-            folder.uid_validity, folder.filter_from_uid = opened.uid_validity, 0
-            # Junk and Quarantine are read again, to find what our moves have put there.
-            folder.next_uid = opened.next_uid if folder.role == Folder.Role.INBOX else 1
-            folder.save(update_fields=["uid_validity", "next_uid", "filter_from_uid"])
-    return opened
+def note_departures(opened: OpenFolder) -> bool:
+    """Returns whether anything has left."""
+    present = Copy.objects.filter(folder=opened.folder, gone=False, uid__lt=opened.next_uid)
+    known = dict(present.values_list("uid", "pk"))
+    left = [known[uid] for uid in known.keys() - set(opened.uids(start=min(known)))] if known else []
+    for ids in chunks(left):
+        Copy.objects.filter(pk__in=ids).update(gone=True)
+    return bool(left)
 
 
-def note_departures(opened: OpenFolder, folder: Folder) -> None:
-    known = dict(Copy.objects.filter(folder=folder, gone=False).values_list("uid", "pk"))
-    for left in chunks([known[uid] for uid in known.keys() - set(opened.uids())]):
-        Copy.objects.filter(pk__in=left).update(gone=True)
+def take_arrivals(opened: OpenFolder, run: Run, at_most: int | None = None) -> bool:
+    """Returns whether more is waiting."""
+    folder = opened.folder
+    uids = opened.uids(start=folder.next_uid)
+    fetching.read(opened, uids[:at_most], partial(_take, folder, run))
+    if more := at_most is not None and len(uids) > at_most:
+        _advance(folder, uids[at_most])
+    else:
+        _advance(folder, opened.next_uid)
+    return more
 
 
-def take_arrivals(opened: OpenFolder, folder: Folder, run: Run) -> None:
-    for batch in opened.fetch(opened.uids(start=folder.next_uid)):
-        if batch:
-            _take(folder, batch, run)
+def take_set_aside(opened: OpenFolder, run: Run) -> None:
+    fetching.read_again(opened, partial(_take, opened.folder, run))
 
 
-def _take(folder: Folder, batch: list[Fetched], run: Run) -> None:
+def keep(folder: Folder, items: list[Item], run: Run) -> list[Copy]:
+    """Store a batch, inside the caller's transaction. Returns the copies that are new."""
+    user = folder.account.user
+    messages = store(user, [item.prepared for item in items]).messages
+    run.confirm()
+    if folder.role == Role.SENT:
+        note_sent(user, [item.prepared.mail for item in items])
+    copies = [item.copy_in(folder, message) for item, message in zip(items, messages, strict=True)]
+    present = Copy.objects.filter(folder=folder, gone=False, uid__in=[copy.uid for copy in copies])
+    known = set(present.values_list("uid", flat=True))
+    return Copy.objects.bulk_create(copy for copy in copies if copy.uid not in known)
+
+
+def _take(folder: Folder, run: Run, items: list[Item], last_uid: int) -> None:
     """The copies, their verdicts, their moves and the cursor are committed together or not at all."""
-    account = folder.account
-    prepared = [Prepared.of(item.raw, item.delivered_at) for item in batch]
-    sorter = Sorter(folder, [item.mail for item in prepared]) if folder.role == Folder.Role.INBOX else None
+    account, mails = folder.account, [item.prepared.mail for item in items]
+    # Models run here, ahead of the transaction.
+    sorter = Sorter(folder, mails) if folder.role == Role.INBOX else None
+    rescuer = Rescuer(folder, items) if folder.role == Role.JUNK else None
     with transaction.atomic():
-        messages = store(account.user, prepared).messages
-        run.confirm()
-        copies = Copy.objects.bulk_create(
-            Copy(folder=folder, uid=item.uid, message=message, delivered_at=item.delivered_at)
-            for item, message in zip(batch, messages, strict=True)
-        )
-        not_ours = journal.match_landings(folder, copies)
-        if sorter:
-            sorter.sort(not_ours)
-        elif not_ours and folder.role == Folder.Role.JUNK and not versions.live(account.user):
-            request_import(account)  # the first model may be waiting for just this spam
-        folder.next_uid = batch[-1].uid + 1
-        folder.save(update_fields=["next_uid"])
+        copies = keep(folder, items, run)
+        if folder.role in drags.PLACES:
+            delivered, doubtful = drags.trace(folder, journal.match_landings(folder, copies))
+            if sorter:
+                sorter.sort(delivered, doubtful)
+            if rescuer:
+                rescuer.consider(delivered)
+        if copies and folder.role in (Role.JUNK, Role.ARCHIVE) and not versions.live(account.user):
+            account.change(import_due_at=timezone.now())  # the first model may be waiting for just this mail
+        _advance(folder, last_uid + 1)
+
+
+def _advance(folder: Folder, next_uid: int) -> None:
+    if next_uid > folder.next_uid:
+        folder.next_uid = next_uid
+        Folder.objects.filter(pk=folder.pk, uid_validity=folder.uid_validity).update(next_uid=next_uid)

@@ -1,9 +1,14 @@
 """Gives new inbox mail its verdict, and plans the moves that follow."""
 
+from datetime import timedelta
+
+from classifier.judging import Judgement
 from classifier.parsing import Mail
 from spamweb.filtering.verdicts import Filter
-from spamweb.mailboxes import journal
+from spamweb.mailboxes import brake, journal
 from spamweb.mailboxes.models import Account, Copy, Folder, Move
+
+TIME_TO_DELETE = timedelta(seconds=30)  # for a mail app that moves by copying first
 
 
 class Sorter:
@@ -11,27 +16,27 @@ class Sorter:
 
     def __init__(self, inbox: Folder, mails: list[Mail]) -> None:
         self.inbox = inbox
-        self.filter = Filter.of(inbox.account.user)
+        self.filter = Filter.of(inbox.account.user) if mails else None
         judgements = self.filter.check(mails) if self.filter else []
         self.judgements = {mail.digest: judgement for mail, judgement in zip(mails, judgements, strict=False)}
+        self.runaway = self.filter is not None and brake.is_due(inbox.account, self.filter, mails, judgements)
 
-    def sort(self, arrivals: list[Copy]) -> None:
+    def sort(self, delivered: list[Copy], doubtful: list[Copy]) -> None:
         if self.filter is None:
             return
-        judged = {copy: self.judgements[copy.message.digest] for copy in _newly_delivered(self.inbox, arrivals)}
-        self.filter.record({copy.message: judgement for copy, judgement in judged.items()})
+        self.filter.record({copy.message: self._judgement(copy) for copy in delivered})
         # Read afresh: the user may have switched filtering while the batch was being fetched.
         inbox = Folder.objects.select_related("account").get(pk=self.inbox.pk)
         if inbox.account.mode != Account.Mode.FILTER:
             return
+        if self.runaway:
+            brake.pull(inbox.account)
+            return
         targets = {folder.role: folder for folder in inbox.account.folders.all()}
-        for copy, judgement in judged.items():
-            if copy.uid >= inbox.filter_from_uid:
-                journal.plan(copy, targets[judgement.outcome], Move.Cause.FILTER)
+        for copies, wait in ((delivered, timedelta()), (doubtful, TIME_TO_DELETE)):
+            for copy in copies:
+                if copy.uid >= inbox.history_below_uid:
+                    journal.plan(copy, targets[self._judgement(copy).outcome], Move.Cause.FILTER, wait)
 
-
-def _newly_delivered(inbox: Folder, arrivals: list[Copy]) -> list[Copy]:
-    """A delivery that we have seen before was put here by a person, whose word stands."""
-    earlier = Copy.objects.filter(folder__account=inbox.account, message__in=[copy.message_id for copy in arrivals])
-    seen = set(earlier.exclude(pk__in=[copy.pk for copy in arrivals]).values_list("message", "delivered_at"))
-    return [copy for copy in arrivals if (copy.message_id, copy.delivered_at) not in seen]
+    def _judgement(self, copy: Copy) -> Judgement:
+        return self.judgements[copy.message.digest]

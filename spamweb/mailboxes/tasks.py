@@ -7,11 +7,11 @@ from spamweb.mailboxes.syncing import sync
 
 @job_task(Job.Kind.IMPORT)
 def import_account(run: Run) -> None:
-    if account := Account.objects.filter(pk=run.job.subject_id).first():
+    if account := Account.objects.select_related("user").filter(pk=run.job.subject_id).first():
         import_history(account, run)
 
 
 @job_task(Job.Kind.SYNC)
 def sync_account(run: Run) -> None:
-    if account := Account.objects.filter(pk=run.job.subject_id).first():
+    if account := Account.objects.select_related("user").filter(pk=run.job.subject_id).first():
         sync(account, run)

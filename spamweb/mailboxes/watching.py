@@ -1,81 +1,128 @@
-"""Waits for changes in every inbox, and asks for a sync when there is one."""
+"""Keeps a watcher on every account, and asks for a sync when one sees a change."""
 
 import logging
 import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 
-from django.db import DatabaseError, connection
-from imapclient import IMAPClient
+from django.db import Error as DatabaseError
+from django.db import connection
 
 from spamweb.errors import Problem
-from spamweb.jobs.running import retry_delay, stopping
-from spamweb.mailboxes.connection import connect
+from spamweb.jobs.running import stopping
+from spamweb.mailboxes import idling, resting, sessions
+from spamweb.mailboxes.connection import secret_of, sign_in, using
 from spamweb.mailboxes.lifecycle import request_sync
-from spamweb.mailboxes.models import Account
+from spamweb.mailboxes.models import Account, Folder
 
-POLL_SECONDS = 60  # also how often IDLE is renewed, which shows up a connection that died silently
 LOOK_FOR_ACCOUNTS_SECONDS = 1
+BACKSTOP_SECONDS = 120  # a sync comes this often whatever the watcher sees
+STEADY_SECONDS = 60  # a connection that ends sooner is replaced ever more slowly, up to this long
+POLLED = (Folder.Role.JUNK, Folder.Role.QUARANTINE, Folder.Role.SENT)
 
 log = logging.getLogger(__name__)
+_database_slots = threading.Semaphore(4)
 
 
 def start() -> None:
-    threading.Thread(target=_supervise, name="watchers", daemon=True).start()
+    threading.Thread(target=Supervisor().run, name="watchers", daemon=True).start()
 
 
-def _supervise() -> None:
-    """Keep one thread for each account, and replace it when the password changes."""
-    watchers: dict[tuple[int, str], threading.Event] = {}
-    while not stopping.is_set():
-        try:
-            accounts = {(account.pk, account.sealed_password): account for account in Account.objects.all()}
-        except DatabaseError as error:
-            log.warning("Could not list the accounts: %s", error)
-            connection.close()
-        else:
-            for key in watchers.keys() - accounts.keys():
-                watchers.pop(key).set()
-            for key in accounts.keys() - watchers.keys():
-                watchers[key] = threading.Event()
-                threading.Thread(target=_watch, args=(accounts[key], watchers[key]), daemon=True).start()
-        stopping.wait(LOOK_FOR_ACCOUNTS_SECONDS)
+class Supervisor:
+    """Watchers are many and mostly idle, so this one thread does their bookkeeping."""
 
+    def __init__(self) -> None:
+        self.watchers: dict[int, _Watcher] = {}
+        self.woken: SimpleQueue[int] = SimpleQueue()
+        self.unsynced: set[int] = set()
 
-def _watch(account: Account, over: threading.Event) -> None:
-    failures = 0
-    while not over.is_set():
-        try:
-            with connect(account) as client:
-                client.select_folder("INBOX", readonly=True)
-                while not over.is_set():
-                    _wait_for_change(client, account, over)
-                    failures = 0
-        except Problem:
-            if not failures:
-                _wake(account)  # the sync shows the user what is wrong, and keeps trying
-        except Exception:
-            log.exception("The watcher of account %s failed", account.pk)
-        failures += 1
-        over.wait(retry_delay(failures))
+    def run(self, over: threading.Event = stopping) -> None:
+        next_look = 0.0
+        while not over.is_set():
+            try:
+                if time.monotonic() >= next_look:
+                    next_look = time.monotonic() + LOOK_FOR_ACCOUNTS_SECONDS
+                    self._look_for_accounts()
+                self._request_syncs()
+            except DatabaseError as error:
+                log.warning("Could not look after the mailboxes: %s", error)
+                connection.close()
+                over.wait(1)
+        for watcher in self.watchers.values():
+            watcher.over.set()
+        connection.close()
 
+    def _look_for_accounts(self) -> None:
+        sessions.close_unused()
+        rows = Account.objects.values_list("pk", "connected_at", "filtering_since")
+        current = {pk: tuple(details) for pk, *details in rows}
+        for pk, watcher in list(self.watchers.items()):
+            if current.get(pk) != watcher.details:
+                self.watchers.pop(pk).over.set()
+            elif time.monotonic() - watcher.synced_at > BACKSTOP_SECONDS + pk % 30:  # not all at once
+                self.unsynced.add(pk)
+        for account in Account.objects.filter(pk__in=current.keys() - self.watchers.keys()):
+            self.watchers[account.pk] = _Watcher(account, self.woken)
+            self.watchers[account.pk].start()
 
-def _wait_for_change(client: IMAPClient, account: Account, over: threading.Event) -> None:
-    if not client.has_capability("IDLE"):
-        _wake(account)
-        over.wait(POLL_SECONDS)
-        client.noop()
-        return
-    client.idle()
-    _wake(account)  # after IDLE has begun, so that no mail can fall between the two
-    client.idle_check(POLL_SECONDS)
-    client.idle_done()
-    over.wait(0.05)  # a burst shares a sync
-
-
-def _wake(account: Account) -> None:
-    try:
-        if Account.objects.filter(pk=account.pk).exists():
+    def _request_syncs(self) -> None:
+        with suppress(Empty):
+            self.unsynced.add(self.woken.get(timeout=0 if self.unsynced else 0.2))
+            while True:
+                self.unsynced.add(self.woken.get_nowait())
+        for account in Account.objects.filter(pk__in=self.unsynced):
             request_sync(account)
-    except DatabaseError as error:
-        log.warning("Could not queue a sync of account %s: %s", account.pk, error)
-    finally:
-        connection.close()  # watchers are many, and mostly idle
+            if watcher := self.watchers.get(account.pk):
+                watcher.synced_at = time.monotonic()
+        self.unsynced.clear()
+
+
+class _Watcher(threading.Thread):
+    def __init__(self, account: Account, woken: SimpleQueue[int]) -> None:
+        super().__init__(name=f"watcher-{account.pk}", daemon=True)
+        self.pk, self.woken, self.over = account.pk, woken, threading.Event()
+        self.details = account.connected_at, account.filtering_since  # when either changes, so may the folders
+        self.synced_at = time.monotonic()
+
+    def run(self) -> None:
+        pause = 0.0
+        while not self.over.wait(pause):
+            began = time.monotonic()
+            try:
+                self._watch()
+            except (Problem, Account.DoesNotExist, DatabaseError):
+                pass  # the account's row, or the next sync, tells the user
+            except Exception:
+                log.exception("The watcher of account %s failed", self.pk)
+            pause = 0.5 if time.monotonic() - began > STEADY_SECONDS else min(2 * pause or 0.5, STEADY_SECONDS)
+
+    def _watch(self) -> None:
+        with _database():
+            account = Account.objects.select_related("user").get(pk=self.pk)
+            others = list(account.folders.filter(role__in=POLLED).values_list("name", flat=True))
+        if account.is_resting:
+            return
+        try:
+            with _database():
+                secret = secret_of(account)
+            client = sign_in(account, secret)
+        except Problem as problem:
+            with _database():
+                resting.note_failure(account, problem)
+            raise
+        with using(client, account):
+            with _database():
+                resting.note_success(account)
+            idling.wait_for_changes(client, others, lambda: self.woken.put(self.pk), self.over)
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    """A short turn, so that hundreds of watchers share a few connections."""
+    with _database_slots:
+        try:
+            yield
+        finally:
+            connection.close()

@@ -3,9 +3,9 @@ import socket
 import pytest
 
 from spamweb.mailboxes import credentials, lifecycle
-from spamweb.mailboxes.connection import CannotConnect
-from spamweb.mailboxes.folders import Listed, assign_roles
 from spamweb.mailboxes.models import Account
+from spamweb.mailboxes.roles import Listed, assign_roles
+from spamweb.mailboxes.trouble import CannotConnect
 from tests.support import servers
 from tests.support.mailbox import Mailbox
 
@@ -49,7 +49,7 @@ def test_a_wrong_password_is_named(add):
 
 
 def test_a_wrong_host_is_named(add, monkeypatch):
-    def no_such_name(*arguments):
+    def no_such_name(*arguments, **options):
         raise socket.gaierror
 
     monkeypatch.setattr(socket, "getaddrinfo", no_such_name)

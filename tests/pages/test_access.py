@@ -8,7 +8,7 @@ from django.urls import reverse
 from spamweb.accounts import first_admin
 from spamweb.dashboard.urls import urlpatterns
 from spamweb.filtering.models import Rule
-from spamweb.mailboxes.models import Account
+from spamweb.mailboxes.models import Account, Move
 from spamweb.training import versions
 from tests.support import letters
 
@@ -24,11 +24,13 @@ def url(pattern, ann, hold, publish):
     rule = Rule.objects.create(user=ann, action="allow", pattern="private-rule.example")
     first, second = versions.live(ann).version, publish(ann)
     versions.roll_back(first)
+    copy = message.copies.get()
     things = {
         "mailboxes/": Account.objects.get(),
         "admin/users/": ann,
         "admin/versions/": second,
         "rules/": rule,
+        "moves/": Move.objects.create(copy=copy, target=copy.folder, cause="filter"),
         **dict.fromkeys(["messages/", "quarantine/", "history/"], message),
     }
     prefix, argument, _ = str(pattern.pattern).partition("<")

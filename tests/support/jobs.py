@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from spamweb.jobs.models import Job
 from spamweb.mailboxes.lifecycle import request_sync
+from spamweb.mailboxes.models import Move
 from spamweb.mailboxes.tasks import import_account, sync_account
 from spamweb.training.tasks import train
 
@@ -22,5 +23,6 @@ def work(kind):
 
 
 def sync(account):
+    Move.objects.filter(state__in=Move.IN_FLIGHT).update(due_at=timezone.now())
     request_sync(account)
     return work("sync")

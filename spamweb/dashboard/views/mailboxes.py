@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -7,41 +6,60 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from spamweb.dashboard.access import Request, owned
-from spamweb.dashboard.forms import AccountForm, ReconnectForm, show_errors
+from spamweb.dashboard.forms import FoldersForm, ReconnectForm
+from spamweb.dashboard.views.connecting import offer_to_pin
 from spamweb.errors import Problem
-from spamweb.mailboxes import lifecycle
-from spamweb.mailboxes.connection import CannotConnect
-from spamweb.mailboxes.models import Account
-
-
-def connect(request: Request) -> HttpResponse:
-    form = AccountForm(request.POST or None)
-    if form.is_valid():
-        try:
-            account = lifecycle.add_account(request.user, **form.cleaned_data)
-        except ValidationError as error:
-            show_errors(form, error)
-        except Problem as problem:
-            form.add_error(problem.field if isinstance(problem, CannotConnect) else None, str(problem))
-        else:
-            messages.success(request, f"Connected {account.login}. Nothing moves until you switch filtering on.")
-            return redirect("home")
-    return render(request, "connect.html", {"form": form})
+from spamweb.mailboxes import lifecycle, oauth
+from spamweb.mailboxes.models import Account, Stumble
 
 
 def details(request: Request, pk: int) -> HttpResponse:
     account = owned(request, Account, pk)
     form = ReconnectForm(request.POST if request.method == "POST" else None)
+    offer = {}
     if form.is_valid():
+        pinned = form.cleaned_data["pinned_certificate"] or account.pinned_certificate
         try:
-            lifecycle.reconnect(account, form.cleaned_data["password"])
+            lifecycle.reconnect(account, form.cleaned_data["password"], pinned_certificate=pinned)
         except Problem as problem:
             form.add_error(None, str(problem))
+            offer = offer_to_pin(account, problem)
+            account.refresh_from_db()
         else:
             messages.success(request, "The connection works, and the list of folders is up to date.")
             return redirect("mailbox", pk)
-    folders = account.folders.annotate(known=Count("copy", filter=Q(copy__gone=False))).order_by("pk")
-    return render(request, "mailbox.html", {"account": account, "folders": folders, "form": form})
+    set_aside = Stumble.objects.filter(folder__account=account, retry_at__isnull=False).select_related("folder")
+    context = {
+        "account": account,
+        "form": form,
+        "folders": account.folders.annotate(known=Count("copy", filter=Q(copy__gone=False))).order_by("pk"),
+        "folders_form": FoldersForm(account),
+        "issuer": oauth.available().get(account.oauth),
+        "set_aside": set_aside.order_by("-pk")[:20],
+    }
+    return render(request, "mailbox.html", context | offer)
+
+
+@require_POST
+def choose_folders(request: Request, pk: int) -> HttpResponse:
+    account = owned(request, Account, pk)
+    form = FoldersForm(account, request.POST)
+    try:
+        if not form.is_valid():
+            raise Problem(" ".join(map(str, form.non_field_errors())) or "That folder is no longer there.")
+        lifecycle.choose_folders(account, form.roles)
+    except Problem as problem:
+        messages.error(request, f"The folders are as they were. {problem}")
+    else:
+        messages.success(request, "Saved your choice of folders.")
+    return redirect("mailbox", pk)
+
+
+@require_POST
+def switch_rescue(request: Request, pk: int, on: bool) -> HttpResponse:
+    owned(request, Account, pk).change(rescues=on)
+    messages.success(request, "Rescue is now automatic." if on else "spamweb now asks before it rescues mail.")
+    return redirect("mailbox", pk)
 
 
 @require_POST
@@ -77,10 +95,12 @@ def disconnect(request: Request, pk: int) -> HttpResponse:
 
 
 urlpatterns = [
-    path("mailboxes/new/", connect, name="connect"),
     path("mailboxes/<int:pk>/", details, name="mailbox"),
     path("mailboxes/<int:pk>/filter/", start_filtering, name="start_filtering"),
     path("mailboxes/<int:pk>/watch/", stop_filtering, name="stop_filtering"),
+    path("mailboxes/<int:pk>/folders/", choose_folders, name="choose_folders"),
+    path("mailboxes/<int:pk>/rescue/", switch_rescue, {"on": True}, name="start_rescuing"),
+    path("mailboxes/<int:pk>/ask-first/", switch_rescue, {"on": False}, name="stop_rescuing"),
     path("mailboxes/<int:pk>/import/", import_again, name="import_again"),
     path("mailboxes/<int:pk>/disconnect/", disconnect, name="disconnect"),
 ]

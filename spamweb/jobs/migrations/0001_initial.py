@@ -46,6 +46,7 @@ class Migration(migrations.Migration):
                 ),
                 ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("leased_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("worker", models.CharField(blank=True, max_length=32)),
                 ("failures", models.PositiveIntegerField(default=0)),
                 ("step", models.CharField(blank=True, max_length=200)),
                 ("done", models.PositiveIntegerField(default=0)),

@@ -46,15 +46,33 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                ("pinned_certificate", models.CharField(blank=True, max_length=64)),
+                ("by_operator", models.BooleanField(default=False)),
                 ("login", models.CharField(max_length=320)),
                 ("sealed_password", models.TextField()),
+                ("connected_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("oauth", models.CharField(blank=True, max_length=16)),
+                ("sealed_token", models.TextField(blank=True)),
+                ("token_expires_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("refreshing_until", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "mode",
                     models.CharField(
                         choices=[("watch", "Watch"), ("filter", "Filter")], default="watch", max_length=16
                     ),
                 ),
+                ("filtering_since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("braked_at", models.DateTimeField(blank=True, null=True)),
+                ("rescues", models.BooleanField(default=False)),
+                ("folder_names", models.JSONField(blank=True, default=list)),
+                ("chosen_roles", models.JSONField(blank=True, default=dict)),
                 ("synced_at", models.DateTimeField(blank=True, null=True)),
+                ("trouble", models.TextField(blank=True)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("resting_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("import_due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("budget_since", models.DateTimeField(default=django.utils.timezone.now)),
+                ("imported_bytes", models.BigIntegerField(default=0)),
                 (
                     "user",
                     models.ForeignKey(
@@ -84,7 +102,8 @@ class Migration(migrations.Migration):
                 ),
                 ("uid_validity", models.BigIntegerField()),
                 ("next_uid", models.BigIntegerField()),
-                ("filter_from_uid", models.BigIntegerField(default=0)),
+                ("import_below_uid", models.BigIntegerField(default=0)),
+                ("history_below_uid", models.BigIntegerField(default=0)),
                 (
                     "account",
                     models.ForeignKey(
@@ -102,7 +121,16 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("uid", models.BigIntegerField()),
                 ("delivered_at", models.DateTimeField()),
+                ("route", models.CharField(blank=True, max_length=16)),
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("gone", models.BooleanField(default=False)),
+                ("rescue_score", models.FloatField(null=True)),
+                (
+                    "copied_from",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="mailboxes.copy"
+                    ),
+                ),
                 (
                     "message",
                     models.ForeignKey(
@@ -121,7 +149,18 @@ class Migration(migrations.Migration):
             name="Move",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("cause", models.CharField(choices=[("filter", "Filter"), ("user", "User")], max_length=16)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("filter", "Filtered"),
+                            ("rescue", "Rescued"),
+                            ("user", "Your decision"),
+                            ("undo", "Put back"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
                 (
                     "state",
                     models.CharField(
@@ -136,7 +175,10 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                ("target_next_uid", models.BigIntegerField(default=0)),
                 ("planned_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("undone_at", models.DateTimeField(null=True)),
                 (
                     "copy",
                     models.ForeignKey(
@@ -159,6 +201,22 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="mailboxes.folder",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Stumble",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uid", models.BigIntegerField()),
+                ("tries", models.PositiveIntegerField(default=0)),
+                ("reason", models.TextField()),
+                ("retry_at", models.DateTimeField(null=True)),
+                (
+                    "folder",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="mailboxes.folder"
                     ),
                 ),
             ],
@@ -196,5 +254,9 @@ class Migration(migrations.Migration):
                 fields=("copy",),
                 name="one_open_move",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="stumble",
+            constraint=models.UniqueConstraint(fields=("folder", "uid"), name="one_stumble_per_uid"),
         ),
     ]
