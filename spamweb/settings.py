@@ -68,7 +68,7 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = _setting("REDIS_URL") or "memory://"
+CELERY_BROKER_URL = _setting("REDIS_URL") or "memory://localhost"
 if not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "memory://")):
     raise Problem("REDIS_URL must start with redis:// or rediss://. Leave it unset to run without Redis.")
 # The in-memory transport sleeps a whole second between looks unless told otherwise.

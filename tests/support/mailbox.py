@@ -14,6 +14,9 @@ class Mailbox:
         self.server, self.login = server, f"{uuid.uuid4().hex[:8]}@home.example"
         self.client = IMAPClient("127.0.0.1", server.port, ssl=False)
         self.client.login(self.login, PASSWORD)
+        self.client._imap.debug = 0
+        # Dovecot carries these out even where it is set up not to announce them.
+        self.client._cached_capabilities = (*self.client.capabilities(), b"MOVE", b"UIDPLUS")
         for folder in folders:
             self.client.create_folder(folder)
 
@@ -39,14 +42,28 @@ class Mailbox:
         }
 
     def subjects(self, folder="INBOX"):
-        return [_subject(raw) for raw, flags, _ in self.contents(folder).values() if b"\\Deleted" not in flags]
+        return [subject_of(raw) for raw, flags, _ in self.contents(folder).values() if b"\\Deleted" not in flags]
 
-    def drag(self, subject, source, target):
-        uids = [uid for uid, (raw, *_) in self.contents(source).items() if _subject(raw) == subject]
+    def drag(self, subject, source, target, by_copying=False):
+        self.move(self.select(subject, source), target, by_copying)
+
+    def select(self, subject, source):
+        uids = [uid for uid, (raw, *_) in self.contents(source).items() if subject_of(raw) == subject]
         assert uids
         self.client.select_folder(source)
-        self.client.move(uids, target)
+        return uids
+
+    def move(self, uids, target, by_copying=False):
+        if by_copying:
+            self.client.copy(uids, target)
+            self.delete(uids)
+        else:
+            self.client.move(uids, target)
+
+    def delete(self, uids):
+        self.client.delete_messages(uids)
+        self.client.uid_expunge(uids)
 
 
-def _subject(raw):
+def subject_of(raw):
     return str(email.message_from_bytes(raw, policy=email.policy.default)["subject"])

@@ -76,6 +76,10 @@ class Dovecot:
     tls_port: int  # its certificate is for "localhost" alone
     authority: Path
 
+    @property
+    def home(self):
+        return self.authority.parent
+
 
 @contextmanager
 def dovecot(extra=""):

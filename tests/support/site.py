@@ -6,7 +6,7 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.support.servers import eventually
@@ -38,6 +38,19 @@ class Site:
 
     def status(self, user):
         return json.loads(self.run("status", user, "--json").stdout)
+
+    def ask(self, code):
+        """Run Python against the site's database, and return what it calls `result`."""
+        code += "\nimport json; print(json.dumps(result))"
+        return json.loads(self.run("django", "shell", "--no-imports", "-v0", "-c", code).stdout)
+
+    def kill(self):
+        """The whole service, without warning."""
+        self.process.send_signal(signal.SIGSTOP)  # so that it starts no more
+        for pid in reversed(self.processes()):
+            with suppress(ProcessLookupError):
+                os.kill(int(pid), signal.SIGKILL)
+        self.process.wait()
 
     def settled(self, user):
         return eventually(lambda: (status := self.status(user))["pending_jobs"] == 0 and status, 300)
