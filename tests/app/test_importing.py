@@ -1,12 +1,18 @@
+import random
+from datetime import timedelta
 from email.message import EmailMessage
+from unittest.mock import Mock
+
+from django.utils import timezone
 
 from spamweb.corpus import labels
 from spamweb.corpus.importing import import_files
 from spamweb.corpus.models import Label, Message
 from spamweb.jobs.models import Job
+from spamweb.jobs.running import Interrupted, Run
 from spamweb.mailboxes import lifecycle
 from spamweb.training import versions
-from tests.support import jobs, letters
+from tests.support import jobs, letters, servers
 
 
 def label_of_each():
@@ -91,3 +97,40 @@ def test_too_little_spam_moves_nothing_until_more_is_put_in_junk(ann, mailbox, c
     assert versions.live(ann).version.figures["spam"] == 20
     jobs.sync(account)
     assert "too early" in mailbox.subjects()
+
+
+def test_a_large_import_goes_newest_first_within_its_budget_and_resumes(ann, mailbox, publish, settings, monkeypatch):
+    def imported():
+        return sorted(int(subject) for subject in label_of_each() if subject.isdigit())
+
+    publish(ann)
+    mailbox.deliver(*(letters.spam(subject=str(number)) for number in range(260)))
+    settings.IMPORT_PER_FOLDER, settings.IMPORT_BYTES_PER_DAY = 250, 1_000
+    account = lifecycle.add_account(ann, password=servers.PASSWORD, mode="filter", **mailbox.details)
+    for _ in range(2):
+        lifecycle.request_import(account)
+        assert jobs.work("import") == ""
+        assert imported() == list(range(180, 260))
+
+    mailbox.deliver(letters.spam(subject="new"))
+    jobs.sync(account)
+    assert mailbox.subjects("Junk") == ["new"]
+
+    settings.IMPORT_BYTES_PER_DAY = 60_000
+    account.change(budget_since=timezone.now() - timedelta(days=1))
+    lifecycle.request_import(account)
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "give_way", Mock(side_effect=Interrupted))
+        jobs.work("import")
+    assert imported() == list(range(100, 260))
+    assert jobs.work("import") == ""
+    assert (imported(), mailbox.subjects("Junk")) == (list(range(10, 260)), ["new"])
+
+
+def test_a_large_attachment_is_not_kept(mailbox, connect):
+    message = EmailMessage()
+    message.set_content("The scans.")
+    message.add_attachment(random.Random(0).randbytes(500_000), maintype="application", subtype="pdf")
+    mailbox.deliver(message.as_bytes())
+    connect(mailbox)
+    assert len(Message.objects.get().content.raw) < 5_000

@@ -5,9 +5,10 @@ from unittest.mock import Mock
 import pytest
 from django.db import connection, transaction
 from django.utils import timezone
+from filelock import FileLock
 
 from spamweb.errors import Problem
-from spamweb.jobs import queue, running
+from spamweb.jobs import presence, queue, running
 from spamweb.jobs.dispatch import dispatch
 from spamweb.jobs.models import Job
 
@@ -102,3 +103,19 @@ def test_a_message_that_the_broker_lost_is_sent_again(ann):
 def test_trainings_queue_behind_each_other_but_not_before_mail(ann, outsider):
     first, _, mail = queue.enqueue("train", ann.pk), queue.enqueue("train", outsider.pk), queue.enqueue("sync", ann.pk)
     assert offered() == [first.pk, mail.pk]
+
+
+def test_the_jobs_of_a_dead_process_are_taken_over_at_once_and_those_of_a_live_one_are_not(ann, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    (tmp_path / "workers").mkdir()
+    (tmp_path / "workers" / "dead").touch()
+    later = timezone.now() + running.LEASE
+    for subject, worker in enumerate(["dead", "alive"]):
+        Job.objects.create(
+            kind="sync", user=ann, subject_id=subject, state="running", worker=worker, leased_until=later
+        )
+    with FileLock(tmp_path / "workers" / "alive"):
+        for name in presence.departed():
+            running.take_over(name)
+    assert offered() == [Job.objects.get(state="waiting", subject_id=0).pk]
+    assert Job.objects.get(subject_id=1).state == "running"

@@ -3,13 +3,17 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.db import OperationalError
 from imapclient import IMAPClient
 
 from spamweb.corpus.models import Label, Message
 from spamweb.mailboxes.corrections import correct
 from spamweb.mailboxes.models import Move
+from spamweb.mailboxes.undoing import undo
 from tests.support import jobs, letters, servers
+from tests.support.faults import around, drop_connection
 from tests.support.mailbox import Mailbox
+from tests.support.records import decisions
 
 COMMANDS = {
     "MOVE UIDPLUS": ["move"],
@@ -27,23 +31,6 @@ def server(request):
 @pytest.fixture
 def mailbox(server):
     return Mailbox(server[0])
-
-
-def around(monkeypatch, command, before=lambda: None, after=lambda: None):
-    """Let something happen around the next use of a command."""
-    real = getattr(IMAPClient, command)
-
-    def once(*arguments, **options):
-        monkeypatch.setattr(IMAPClient, command, real)
-        before()
-        real(*arguments, **options)
-        after()
-
-    monkeypatch.setattr(IMAPClient, command, once)
-
-
-def drop_connection():
-    raise ConnectionResetError
 
 
 def test_a_move_keeps_bytes_flags_and_date_and_spares_what_the_user_flagged_deleted(account, mailbox):
@@ -94,3 +81,47 @@ def test_a_renumbered_folder_voids_its_moves(account, mailbox, server, monkeypat
     mailbox.deliver(letters.spam(subject="now has that UID"), folder="Junk")
     assert jobs.sync(account) == ""
     assert mailbox.subjects("Junk") == ["now has that UID"]
+
+
+def test_a_crash_between_the_move_and_its_record_moves_nothing_twice(account, mailbox, server, monkeypatch):
+    def lose_the_database():
+        raise OperationalError
+
+    mailbox.deliver(letters.spam(subject="once"))
+    around(monkeypatch, server[1][0], after=lose_the_database)
+    assert "unexpected" in jobs.sync(account)
+    assert Move.objects.get().state == "started"
+    assert jobs.sync(account) == ""
+    assert (mailbox.subjects(), mailbox.subjects("Junk")) == ([], ["once"])
+    assert (Move.objects.get().state, Label.objects.count()) == ("done", 0)
+
+
+def test_a_command_that_fails_halfway_is_made_good_message_by_message(account, mailbox, server, monkeypatch):
+    def only_the_first():
+        mailbox.client.select_folder("INBOX")
+        getattr(mailbox.client, server[1][0])([1], "Junk")
+        raise IMAPClient.Error("Out of disk space")
+
+    mailbox.deliver(*(letters.spam(subject=name) for name in "abc"))
+    around(monkeypatch, server[1][0], before=only_the_first)
+    assert "could not be moved to Junk: Out of disk space" in jobs.sync(account)
+    assert jobs.sync(account) == ""
+    assert (mailbox.subjects(), mailbox.subjects("Junk")) == ([], ["a", "b", "c"])
+    assert not Label.objects.exists()
+
+
+def test_mail_rescued_from_a_half_made_move_exists_once_and_is_released(account, mailbox, server, monkeypatch):
+    mailbox.deliver(letters.spam(subject="wanted"))
+    around(monkeypatch, server[1][0], after=drop_connection)
+    jobs.sync(account)
+    mailbox.drag("wanted", "Junk", "INBOX")
+    assert jobs.sync(account) == ""
+    assert (mailbox.subjects(), mailbox.subjects("Junk")) == (["wanted"], [])
+    assert decisions() == {"wanted": False}
+
+
+def test_an_undo_while_the_move_is_in_flight_turns_it_round(account, mailbox, server, monkeypatch):
+    mailbox.deliver(letters.spam(subject="back"))
+    around(monkeypatch, server[1][0], before=lambda: undo(account.user, Move.objects.all()))
+    assert jobs.sync(account) == ""
+    assert (mailbox.subjects(), mailbox.subjects("Junk"), decisions()) == (["back"], [], {})

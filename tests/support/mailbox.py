@@ -1,12 +1,13 @@
 """A person's own mail app, on a new mailbox."""
 
 import email.policy
+import subprocess
 import uuid
 
 from imapclient import IMAPClient
 
 from tests.support import letters
-from tests.support.servers import PASSWORD
+from tests.support.servers import PASSWORD, require
 
 
 class Mailbox:
@@ -31,6 +32,14 @@ class Mailbox:
     def fill(self, each=30):
         self.deliver(*map(letters.ham, range(each)), flags=["\\Seen"])
         self.deliver(*map(letters.spam, range(each)), folder="Junk")
+
+    def renumber(self, folder):
+        """Give the folder a new UIDVALIDITY, as a restore from backup does."""
+        validity = self.client.folder_status(folder, ["UIDVALIDITY"])[b"UIDVALIDITY"] + 1000
+        change = ["mailbox", "update", "-u", self.login, "--uid-validity", str(validity), folder]
+        self.client.select_folder("Sent", readonly=True)
+        doveadm = [require("doveadm", "dovecot-core"), "-c", self.server.home / "dovecot.conf"]
+        subprocess.run([*doveadm, *change], check=True, capture_output=True)
 
     def contents(self, folder="INBOX"):
         """By UID: bytes, flags and date."""

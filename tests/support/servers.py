@@ -82,7 +82,7 @@ class Dovecot:
 
 
 @contextmanager
-def dovecot(extra=""):
+def dovecot(extra="", files=None):
     program = require("dovecot", "dovecot-imapd")
     if not subprocess.check_output([program, "--version"]).startswith(b"2.3"):
         pytest.skip("these tests configure Dovecot 2.3: install dovecot-imapd from Debian 12")
@@ -91,8 +91,9 @@ def dovecot(extra=""):
         authority = trustme.CA()
         authority.cert_pem.write_to_path(server.authority)
         authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(home / "server.pem")
-        (home / "passwd").write_text(f"{ODD_LOGIN}:{{PLAIN}}{ODD_PASSWORD}\n")
-        (home / "passwd").chmod(0o644)
+        for name, text in {"passwd": f"{ODD_LOGIN}:{{PLAIN}}{ODD_PASSWORD}\n", **(files or {})}.items():
+            (home / name).write_text(text)
+            (home / name).chmod(0o644)
         user, group = UNPRIVILEGED.pw_name, grp.getgrgid(UNPRIVILEGED.pw_gid).gr_name
         template = Path(__file__).with_name("dovecot.conf").read_text() + extra
         values = {"HOME": home, "USER": user, "GROUP": group, "PASSWORD": PASSWORD, "PORT": server.port}
