@@ -89,9 +89,10 @@ def _follow(copy: Copy, origin: Copy) -> bool:
     brought_by = getattr(origin, "brought_by", None)
     if brought_by and brought_by.cause == Move.Cause.RESCUE and _is_recent(origin):
         return False  # the provider has taken it back
-    if _lesson(origin.folder, copy.folder) is not None:
-        Copy.objects.filter(pk=copy.pk).update(copied_from=origin)
-    return bool(brought_by and brought_by.cause == Move.Cause.FILTER and _is_recent(origin))
+    if _lesson(origin.folder, copy.folder) is None:
+        return False
+    Copy.objects.filter(pk=copy.pk).update(copied_from=origin)
+    return _is_recent(origin)
 
 
 def _is_recent(copy: Copy) -> bool:

@@ -1,11 +1,12 @@
 """Fetches and parses mail in batches. A message that cannot be read is set aside, so that later mail goes on."""
 
 import hashlib
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.db import DatabaseError
+from django.db import InterfaceError, OperationalError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
@@ -20,6 +21,8 @@ from spamweb.mailboxes.trouble import server_words
 
 BREAKS_ALLOWED = 3  # a connection may break by chance, but hardly thrice on the same message
 FIRST_RETRY, SLOWEST_RETRY = timedelta(minutes=1), timedelta(days=1)
+
+log = logging.getLogger(__name__)
 
 
 class Item(NamedTuple):
@@ -79,12 +82,13 @@ def _read_batch(opened: OpenFolder, uids: list[int], keep: Keep) -> None:
         for uid in withheld:
             _set_aside(folder, uid, "The server lists it, but sends no content.")
         keep(items, uids[-1])
-    except (Problem, Interrupted, DatabaseError):
+    except (Problem, Interrupted, OperationalError, InterfaceError):
         raise
     except Exception as error:
         _note_break(folder, uids, error)
         if len(uids) == 1:
             words = server_words(error) if isinstance(error, IMAPClientError) else type(error).__name__
+            log.warning("Set aside UID %s of folder %s: %s", uids[0], folder.pk, words)
             _set_aside(folder, uids[0], f"It could not be read ({words}).")
         else:
             for uid in uids:

@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from spamweb.accounts.models import User
@@ -91,7 +92,7 @@ def request_import(account: Account) -> None:
     now = timezone.now()
     accounts = Account.objects.filter(pk=account.pk)
     accounts.filter(budget_since__lte=now - IMPORT_EVERY).update(imported_bytes=0, budget_since=now)
-    accounts.update(import_due_at=now + IMPORT_EVERY)
+    accounts.update(import_due_at=F("budget_since") + IMPORT_EVERY)
     enqueue(Job.Kind.IMPORT, account.user_id, account.pk)
 
 

@@ -27,7 +27,9 @@ class Account(models.Model):
     )
     port = models.PositiveIntegerField(validators=[MinValueValidator(1), MaxValueValidator(65535)])
     security = models.CharField(max_length=16, choices=Security, default=Security.TLS)
-    pinned_certificate = models.CharField(max_length=64, blank=True)  # its SHA-256, trusted in place of an authority
+    pinned_certificate = models.CharField(  # trusted in place of an authority
+        max_length=64, blank=True, validators=[RegexValidator(r"^[0-9a-f]{64}\Z", "That is no SHA-256 fingerprint.")]
+    )
     by_operator = models.BooleanField(default=False)  # added on the command line, so its host may be private
     login = models.CharField(max_length=320)
     sealed_password = models.TextField()  # with OAuth, the refresh token

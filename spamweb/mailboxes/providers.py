@@ -21,7 +21,7 @@ PROVIDERS = {
         "imap.gmail.com",
         (
             "In your Google Account, under Security, switch on 2-Step Verification.",
-            "At myaccount.google.com/apppasswords, create an app password.",
+            "Search that account's settings for App passwords, and create one.",
             "Enter that password below. Mail that spamweb moves to Spam is also reported to Google.",
         ),
         oauth="google",

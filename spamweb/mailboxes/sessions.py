@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import NamedTuple
 
 from imapclient.exceptions import IMAPClientError
 
@@ -16,17 +17,19 @@ from spamweb.mailboxes.trouble import while_connected
 KEPT_SECONDS = 5 * 60
 PROBE_SECONDS = 3
 
-_kept: dict[tuple[int, datetime], tuple[Client, float]] = {}
+
+class _Kept(NamedTuple):
+    client: Client
+    connected_at: datetime  # the account's, when it signed in
+    used_at: float
+
+
+_kept: dict[int, _Kept] = {}
 
 
 @contextmanager
 def session(account: Account) -> Iterator[Client]:
-    key = account.pk, account.connected_at
-    client, _ = _kept.pop(key, (None, 0))
-    if client and (account.is_resting or not _answers(client)):
-        client.hang_up()
-        client = None
-    client = client or resting.sign_in_when_rested(account)
+    client = _take_kept(account) or resting.sign_in_when_rested(account)
     try:
         with while_connected(account):
             yield client
@@ -35,14 +38,22 @@ def session(account: Account) -> Iterator[Client]:
             resting.note_if_throttled(account, error)
         client.hang_up()
         raise
-    if _kept.setdefault(key, (client, time.monotonic()))[0] is not client:
+    if _kept.setdefault(account.pk, _Kept(client, account.connected_at, time.monotonic())).client is not client:
         client.hang_up()
 
 
 def close_unused(seconds: float = KEPT_SECONDS) -> None:
-    for key, (_, used_at) in _kept.copy().items():
-        if time.monotonic() - used_at >= seconds and (kept := _kept.pop(key, None)):
-            kept[0].hang_up()
+    for pk, seen in _kept.copy().items():
+        if time.monotonic() - seen.used_at >= seconds and (kept := _kept.pop(pk, None)):
+            kept.client.hang_up()
+
+
+def _take_kept(account: Account) -> Client | None:
+    if kept := _kept.pop(account.pk, None):
+        if kept.connected_at == account.connected_at and not account.is_resting and _answers(kept.client):
+            return kept.client
+        kept.client.hang_up()
+    return None
 
 
 def _answers(client: Client) -> bool:

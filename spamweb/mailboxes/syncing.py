@@ -15,12 +15,14 @@ from spamweb.mailboxes.models import Account, Folder, Move
 from spamweb.mailboxes.opening import open_checked
 from spamweb.mailboxes.resting import note_if_throttled
 from spamweb.mailboxes.scanning import note_departures, take_arrivals, take_set_aside
+from spamweb.mailboxes.sorting import TIME_TO_DELETE
 
 Role = Folder.Role
 
 # Sent comes early so that an answer finds its thread, and Junk so that mail dragged from there is known.
 URGENT = (Role.SENT, Role.JUNK, Role.QUARANTINE, Role.INBOX)
 PER_PASS = 160  # of one folder, so that a bulk of mail in one holds up neither the others nor other accounts
+LOOK_FOR_DELETION_SECONDS = 2
 
 
 def sync(account: Account, run: Run) -> None:
@@ -36,6 +38,8 @@ def sync(account: Account, run: Run) -> None:
     account.change(synced_at=started_at)
     if one_pass.more_waiting:
         request_sync(account)
+    elif drags.unsettled(account).filter(seen_at__gt=timezone.now() - TIME_TO_DELETE).exists():
+        request_sync(account, delay=LOOK_FOR_DELETION_SECONDS)  # no watcher sees a flag outside the inbox
     elif due_at := journal.open_moves(account).aggregate(at=Min("due_at"))["at"]:
         request_sync(account, delay=(due_at - timezone.now()).total_seconds())
 
@@ -67,6 +71,7 @@ class _Pass:
             if fetching.due(folder).exists():
                 with self._noting():
                     take_set_aside(open_checked(self.client, folder), self.run)
+                    self.more_waiting |= fetching.due(folder).exists()
         self._settle_and_move()
 
     def _find_earlier_moves(self) -> None:

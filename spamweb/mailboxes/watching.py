@@ -19,7 +19,8 @@ from spamweb.mailboxes.models import Account, Folder
 
 LOOK_FOR_ACCOUNTS_SECONDS = 1
 BACKSTOP_SECONDS = 120  # a sync comes this often whatever the watcher sees
-STEADY_SECONDS = 60  # a connection that ends sooner is replaced ever more slowly, up to this long
+STEADY_SECONDS = 5  # a connection that ends sooner is replaced ever more slowly
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.5, 30
 POLLED = (Folder.Role.JUNK, Folder.Role.QUARANTINE, Folder.Role.SENT)
 
 log = logging.getLogger(__name__)
@@ -96,7 +97,8 @@ class _Watcher(threading.Thread):
                 pass  # the account's row, or the next sync, tells the user
             except Exception:
                 log.exception("The watcher of account %s failed", self.pk)
-            pause = 0.5 if time.monotonic() - began > STEADY_SECONDS else min(2 * pause or 0.5, STEADY_SECONDS)
+            was_steady = time.monotonic() - began > STEADY_SECONDS
+            pause = FIRST_PAUSE_SECONDS if was_steady or not pause else min(2 * pause, LONGEST_PAUSE_SECONDS)
 
     def _watch(self) -> None:
         with _database():

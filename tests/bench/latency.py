@@ -27,6 +27,10 @@ from spamweb.accounts.models import User
 from spamweb.filtering.models import Rule
 result = Rule.objects.create(user=User.objects.get(username="ann"), action="block", pattern="{PROBE_SENDER}").pk
 """
+CONNECTIONS = """
+from django.db import connection
+result = connection.cursor().execute("SELECT count(*) - 1 FROM pg_stat_activity WHERE datname <> ''").fetchone()[0]
+"""
 JOBS = """
 from spamweb.jobs.models import Job
 result = dict(Job.objects.filter(state="running").values_list("kind", "done"))
@@ -158,7 +162,8 @@ Job.objects.filter(kind="import").delete()""")
         yield "seconds to sort", bench.latency(40, mailboxes)
         files = [str(path.resolve()) for path in Path(f"/proc/{bench.site.process.pid}/fd").iterdir()]
         yield "sockets", sum("socket:" in name for name in files)
-        yield "SQLite files open", sum(name.endswith(".sqlite3") for name in files)
+        if "DATABASE_URL" in os.environ:
+            yield "database connections", bench.site.ask(CONNECTIONS)
         yield "peak MB", bench.memory()
 
 

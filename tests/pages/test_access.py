@@ -14,7 +14,6 @@ from tests.support import letters
 
 PUBLIC = {"account_login", "setup"}
 every_url = pytest.mark.parametrize("pattern", urlpatterns, ids=lambda pattern: str(pattern.pattern) or "/")
-every_method = pytest.mark.parametrize("method", ["get", "post"])
 
 
 @pytest.fixture
@@ -45,41 +44,39 @@ def everything_stored():
     return [list(model.objects.order_by("pk").values()) for model in models]
 
 
-def try_it(client, method, url):
-    before = everything_stored()
-    response = getattr(client, method)(url)
-    assert b"private-" not in response.content
-    return response, everything_stored() != before
+def try_it(client, url):
+    for method in ("get", "post"):
+        before = everything_stored()
+        response = getattr(client, method)(url)
+        assert b"private-" not in response.content
+        yield method, response, everything_stored() != before
 
 
 @every_url
-@every_method
-def test_a_visitor_gets_nothing(client, pattern, url, method):
-    response, changed = try_it(client, method, url)
-    assert not changed
-    if pattern.name not in PUBLIC:
-        assert response.status_code == 302
-        assert response.url.startswith("/login/")
+def test_a_visitor_gets_nothing(client, pattern, url):
+    for _, response, changed in try_it(client, url):
+        assert not changed
+        if pattern.name not in PUBLIC:
+            assert response.status_code == 302
+            assert response.url.startswith("/login/")
 
 
 @every_url
-@every_method
-def test_another_user_gets_nothing(client, outsider, url, pattern, method):
+def test_another_user_gets_nothing(client, outsider, url, pattern):
     client.force_login(outsider)
-    response, changed = try_it(client, method, url)
-    assert not changed
-    if "<" in str(pattern.pattern) or url.startswith("/admin/"):
-        assert response.status_code in (404, 405)
+    for _, response, changed in try_it(client, url):
+        assert not changed
+        if "<" in str(pattern.pattern) or url.startswith("/admin/"):
+            assert response.status_code in (404, 405)
 
 
 @every_url
-@every_method
-def test_an_admin_gets_no_mail_and_no_mailbox(client, boss, url, pattern, method):
+def test_an_admin_gets_no_mail_and_no_mailbox(client, boss, url, pattern):
     client.force_login(boss)
-    response, changed = try_it(client, method, url)
-    assert changed == (method == "post" and pattern.name in ("roll_back", "lift_rollback"))
-    if "<" in str(pattern.pattern) and not url.startswith("/admin/"):
-        assert response.status_code in (404, 405)
+    for method, response, changed in try_it(client, url):
+        assert changed == (method == "post" and pattern.name in ("roll_back", "lift_rollback"))
+        if "<" in str(pattern.pattern) and not url.startswith("/admin/"):
+            assert response.status_code in (404, 405)
 
 
 @every_url

@@ -46,7 +46,16 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
-                ("pinned_certificate", models.CharField(blank=True, max_length=64)),
+                (
+                    "pinned_certificate",
+                    models.CharField(
+                        blank=True,
+                        max_length=64,
+                        validators=[
+                            django.core.validators.RegexValidator("^[0-9a-f]{64}\\Z", "That is no SHA-256 fingerprint.")
+                        ],
+                    ),
+                ),
                 ("by_operator", models.BooleanField(default=False)),
                 ("login", models.CharField(max_length=320)),
                 ("sealed_password", models.TextField()),
