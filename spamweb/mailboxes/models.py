@@ -115,10 +115,10 @@ class Copy(models.Model):
     rescue_score = models.FloatField(null=True)  # set on mail that the provider junked and we would not have
 
     class Meta:
+        # No other index starts with the folder: SQLite would prefer it to the message's, and read whole folders.
         constraints = [
             models.UniqueConstraint(fields=["folder", "uid"], condition=models.Q(gone=False), name="one_copy_per_uid")
         ]
-        indexes = [models.Index(fields=["folder", "gone"], name="copies_by_folder")]
 
     @property
     def delivery(self) -> tuple[int, datetime, str]:

@@ -242,10 +242,6 @@ class Migration(migrations.Migration):
             model_name="folder",
             constraint=models.UniqueConstraint(fields=("account", "name"), name="one_folder_per_name"),
         ),
-        migrations.AddIndex(
-            model_name="copy",
-            index=models.Index(fields=["folder", "gone"], name="copies_by_folder"),
-        ),
         migrations.AddConstraint(
             model_name="copy",
             constraint=models.UniqueConstraint(
