@@ -61,7 +61,7 @@ def settle(client: IMAPClient, account: Account, run: Run) -> None:
     with transaction.atomic():
         account.user.lock()
         run.confirm()
-        for copy in unsettled(account).filter(copied_from__gone=True).order_by("pk"):
+        for copy in sorted(unsettled(account).filter(copied_from__gone=True), key=lambda copy: copy.pk):
             assert copy.copied_from
             if not copy.copied_from.moves.filter(state=Move.State.DONE, landed__isnull=False).exists():
                 _learn(copy, copy.copied_from.folder)

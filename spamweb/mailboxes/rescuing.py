@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from classifier.judging import Judgement
@@ -57,5 +57,5 @@ def offered(user: User) -> QuerySet[Copy]:
     """Still in Junk and undecided, likeliest good mail first."""
     copies = Copy.objects.filter(folder__account__user=user, folder__role=Folder.Role.JUNK, gone=False)
     waiting = copies.filter(rescue_score__isnull=False).exclude(moves__state__in=Move.OPEN)
-    reported = Label.objects.filter(message__user=user, source=Label.Source.DECISION, is_spam=True)
-    return waiting.exclude(message__label__in=reported).order_by("rescue_score", "-pk")
+    reported = Label.objects.filter(message=OuterRef("message"), source=Label.Source.DECISION, is_spam=True)
+    return waiting.filter(~Exists(reported)).order_by("rescue_score", "-pk")
