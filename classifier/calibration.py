@@ -1,25 +1,85 @@
-"""Turns held-out margins into a scale and a pair of thresholds."""
+"""Turns held-out margins into a blend, a scale and a pair of thresholds.
+
+A few percent of folder labels are wrong, so the top-scoring "good" mail is often spam. Nothing here may hang on it.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
+from torch import Tensor
 
-from classifier.model import Calibration
+from classifier.optimising import DEVICE, array, balanced, minimise, tensor
+from classifier.scale import Scale
 from classifier.thresholds import Thresholds
 
 Margins = NDArray[np.float64]
 
+TOLERATED_FALSE_POSITIVES = 0.001
+_BLEND_SPREAD = 0.07  # how far a user's blend is expected to lie from the usual one
 
-def calibrate(ham: Margins, spam: Margins) -> tuple[Calibration, Thresholds]:
-    # A few folder labels are wrong. Mail that scores like the other class's typical member is taken for that.
-    if np.quantile(ham, 0.9) < np.quantile(spam, 0.25):
-        ham, spam = ham[ham < np.median(spam)], spam[spam > np.median(ham)]
-    margins = np.concatenate([ham, spam])[:, None]
-    fit = LogisticRegression(C=3, class_weight="balanced").fit(margins, [0] * len(ham) + [1] * len(spam))
-    calibration = Calibration(max(float(fit.coef_[0, 0]), 0.0), float(fit.intercept_[0]))
 
-    # The fewer good messages there are, the further the next one may lie beyond them all.
-    junk = calibration.score(np.quantile(ham, 0.999) + 10 * ham.std() / np.sqrt(len(ham)))
-    junk = float(np.clip(junk, 0.9, 0.999))
-    quarantine = float(np.clip(calibration.score(np.quantile(ham, 0.985)), 0.1, 0.5))
-    return calibration, Thresholds(round(quarantine, 3), round(junk, 3))
+def fit_blend(first: Margins, others: Margins, usual: Sequence[float], is_spam: NDArray[np.bool_]) -> Margins:
+    """The weight of each column of `others` beside the first stage. One that does not suit this mail gets none."""
+    return _fit(first, others, usual, is_spam)[2]
+
+
+def fit_scale(margins: Margins, is_spam: NDArray[np.bool_]) -> Scale:
+    slope, intercept, _ = _fit(margins, np.zeros((len(margins), 0)), [], is_spam)
+    bare = Scale(slope, intercept, Thresholds(0.5, 0.5))
+    hold, junk = (bare.score(cut) for cut in _cut_offs(np.sort(margins[~is_spam]), np.sort(margins[is_spam])))
+    junk = float(np.ceil(max(junk, 0.6) * 1e4) / 1e4)  # a model that is guessing junks nothing
+    return Scale(slope, intercept, Thresholds(min(round(max(hold, 0.001), 3), junk), junk))
+
+
+def suspects(margins: Margins, is_spam: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Mail that scores well inside the other class, when the classes are told apart at all."""
+    ham, spam = margins[~is_spam], margins[is_spam]
+    if np.quantile(ham, 0.9) >= np.quantile(spam, 0.25):
+        return np.zeros(len(margins), bool)
+    return np.where(is_spam, margins < np.quantile(ham, 0.85), margins > np.quantile(spam, 0.15))
+
+
+def _fit(
+    first: Margins, others: Margins, usual: Sequence[float], is_spam: NDArray[np.bool_]
+) -> tuple[float, float, Margins]:
+    """Logistic regression that allows for a share of wrong labels."""
+    start = first + others @ np.array(usual)
+    low, high = np.median(start[~is_spam]), np.median(start[is_spam])
+    middle, half = (low + high) / 2, max((high - low) / 2, start.std() / 4, 1e-6)
+    x, rest, signs = tensor(first), tensor(others), tensor(np.where(is_spam, 1, -1))
+    # Balancing must not make a handful of examples count as thousands.
+    costs = tensor(balanced(is_spam, np.ones(len(first))) * 2 * min(is_spam.mean(), 1 - is_spam.mean()))
+    line = torch.tensor([1.5, 0.0, -5.0], device=DEVICE, requires_grad=True)  # log slope, intercept, logit of noise
+    shift = torch.zeros(len(usual), device=DEVICE, requires_grad=True)
+
+    def weights() -> Tensor:
+        return (tensor(np.array(usual)) + _BLEND_SPREAD * shift).clamp(min=0)
+
+    def loss() -> Tensor:
+        slope, noise = line[0].clamp(max=4).exp(), 0.1 * line[2].sigmoid() + 1e-4
+        right = (signs * (slope * (x + rest @ weights() - middle) / half + line[1])).sigmoid()
+        priors = shift.square().sum() / 2 + (slope / 5).square() / 2 + line[1].square() / 8 + (line[2] + 4).square() / 8
+        return torch.sub(priors, costs @ (noise + (1 - 2 * noise) * right).log())
+
+    minimise(loss, [line, shift], steps=60)
+    slope = float(line[0].detach().exp()) / half
+    return float(slope), float(line[1].item() - slope * middle), array(weights()).astype(np.float64)
+
+
+def _cut_offs(ham: Margins, spam: Margins) -> tuple[float, float]:
+    """Placed by the bulk of each class, which wrong labels do not move. Both arrays are sorted."""
+    typical_ham, high_ham, higher_ham = np.quantile(ham, [0.5, 0.9, 0.94])
+    typical_spam = np.median(spam)
+    gap = typical_spam - typical_ham
+    caution = 1.7 / np.sqrt(min(len(ham), len(spam)))  # the fewer examples, the more the next may differ
+    junk = max(typical_ham + (0.67 + caution) * gap, typical_ham + 2.2 * (high_ham - typical_ham))
+
+    # Raise it while more good mail lies above it than wrong labels, which score as spam does, would explain.
+    mislabelled = min(2 * (ham > typical_spam).sum(), 0.05 * len(ham))
+    for candidate in (junk, *ham[ham > junk]):
+        explained = mislabelled * (spam > candidate).mean()
+        if (ham > candidate).sum() <= explained + 2 * np.sqrt(explained) + TOLERATED_FALSE_POSITIVES * len(ham):
+            break
+    return max(typical_ham + 0.5 * gap, higher_ham), candidate

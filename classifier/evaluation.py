@@ -1,67 +1,67 @@
-"""Trains on a job's train rows as production does, and judges its test rows."""
+"""Trains on a job's train rows as production does, and scores its test rows."""
 
-import csv
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from classifier.examples import MAX_PER_CLASS, Counts, Example
-from classifier.judging import Judge, Judgement
-from classifier.parsing import parse
-from classifier.training import Progress, train
+from classifier import papers
+from classifier.bert.encoder import Encoder
+from classifier.examples import MAX_PER_CLASS, Example
+from classifier.job_file import Row
+from classifier.judging import Judge
+from classifier.lessons import THREADS, study
+from classifier.parsing import Mail, parse
+from classifier.progress import Progress
+from classifier.thresholds import Thresholds
+from classifier.training import train
 
 
-class BadJob(Exception):
-    pass
+class Evaluation(NamedTuple):
+    thresholds: Thresholds
+    scores: list[tuple[Row, float]]
+    asked_bert: int
 
 
-class Row(NamedTuple):
-    split: str
-    label: str
-    path: str  # as the job gives it
-    file: Path
+def evaluate(
+    rows: list[Row], recipe: str, encoder: Encoder | None, progress: Progress, *, fine_tune: bool
+) -> Evaluation:
+    """`recipe` is "classic-mlp", "classic-bert", or anything else for production's."""
+    classic_bert = recipe == "classic-bert"
+    lessons = study(
+        _examples(rows, progress), progress, encoder, keep_tokens=fine_tune or classic_bert, embed=not classic_bert
+    )
+    asked: list[bool] = []
+    thresholds = papers.THRESHOLDS
+    score: Callable[[Mail], float]
+    if recipe == "classic-mlp":
+        score = papers.classic_mlp(lessons)
+    elif classic_bert and encoder:
+        score = papers.classic_bert(lessons, encoder, progress)
+    else:
+        tuned = None
+        if fine_tune and encoder:
+            from classifier import fine_tuning  # transformers takes seconds to import
 
+            tuned = fine_tuning.fine_tune(lessons, encoder, progress, on_loss=lambda loss: None)
+        model = train(lessons, progress, encoder, tuned).model
+        judge, thresholds = Judge(model, model.thresholds, explains=False), model.thresholds
 
-def read_job(job: Path) -> list[Row]:
-    with job.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-        lines = [[cell.strip() for cell in cells] for cells in csv.reader(file, "excel-tab")]
-    rows = [
-        _row(job, number, cells)
-        for number, cells in enumerate(lines, 1)
-        if any(cells) and [cell.lower() for cell in cells[:3]] != ["split", "label", "path"]
-    ]
-    trained = [row.label for row in rows if row.split == "train"]
-    if missing := Counts(trained.count("ham"), trained.count("spam")).missing:
-        raise BadJob(f"{job}: {missing}")
-    if {row.label for row in rows if row.split == "test"} != {"ham", "spam"}:
-        raise BadJob(f"{job}: the test rows need both ham and spam.")
-    return rows
+        def score(mail: Mail) -> float:
+            judgement = judge(mail)
+            asked.append(judgement.decided_by == "bert")
+            return judgement.score
 
-
-def evaluate(rows: list[Row], progress: Progress) -> tuple[Judge, list[tuple[Row, Judgement]]]:
-    model = train(_examples(rows, progress), progress).model
-    judge = Judge(model, model.thresholds)
     tests = [row for row in rows if row.split == "test"]
-    results = []
-    for done, row in enumerate(tests):
-        progress("Scoring the test rows", done, len(tests))
-        results.append((row, judge(parse(row.file.read_bytes()))))
-    return judge, results
-
-
-def _row(job: Path, number: int, cells: list[str]) -> Row:
-    split, label, path, *rest = *cells, "", ""
-    split, label = split.lower(), label.lower()
-    if split not in ("train", "test") or label not in ("ham", "spam") or not path or any(rest):
-        raise BadJob(f"{job}, line {number}: expected train or test, ham or spam, and a path, with tabs between.")
-    file = next((file for file in (Path(path), job.parent / path) if file.is_file()), None)
-    if file is None:
-        raise BadJob(f"{job}, line {number}: there is no file {path}.")
-    return Row(split, label, path, file)
+    scores = []
+    with ThreadPoolExecutor(THREADS) as pool:
+        for row, value in zip(tests, pool.map(lambda row: score(parse(row.file.read_bytes())), tests), strict=True):
+            scores.append((row, value))
+            progress("Scoring the test rows", len(scores), len(tests))
+    return Evaluation(thresholds, scores, sum(asked))
 
 
 def _examples(rows: list[Row], progress: Progress) -> Iterator[Example]:
     ham, spam = ([row for row in rows if row[:2] == ("train", label)][-MAX_PER_CLASS:] for label in ("ham", "spam"))
     for done, row in enumerate(ham + spam):
         progress("Reading mail", done, len(ham) + len(spam))
-        yield Example(row.file.read_bytes(), row.label == "spam")
+        yield Example(row.file.read_bytes(), row.label == "spam", sketched=True)

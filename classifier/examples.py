@@ -10,6 +10,12 @@ class Example(NamedTuple):
     raw: bytes
     is_spam: bool
     outgoing: bool = False  # sent mail teaches, but is unlike what the filter meets, so it is never held out
+    decided: bool = False  # the user released or reported it, so its label is not in doubt
+    id: int = 0
+    # What earlier trainings worked out:
+    sketched: bool = False
+    embedding: bytes = b""
+    tuned_margin: float | None = None
 
 
 class Counts(NamedTuple):

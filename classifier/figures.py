@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +15,13 @@ class Scores:
 
     ham: list[float]
     spam: list[float]
+    ham_ids: list[int] = field(default_factory=list)  # oldest first, where the messages have ids
+    spam_ids: list[int] = field(default_factory=list)
+
+    def by_id(self) -> dict[int, tuple[bool, float]]:
+        """Whether each message is spam, and its score."""
+        ham = {pk: (False, score) for pk, score in zip(self.ham_ids, self.ham, strict=True)}
+        return ham | {pk: (True, score) for pk, score in zip(self.spam_ids, self.spam, strict=True)}
 
     def figures(self, thresholds: Thresholds) -> dict[str, float]:
         """Counts by label and outcome, such as `ham_junk`, and rates as fractions."""

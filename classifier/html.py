@@ -1,16 +1,22 @@
-"""An HTML part, split into what a reader sees and how it is built."""
+"""An HTML part, split into what a reader sees and how it is built. Hidden elements count for neither."""
 
 import re
+from collections import defaultdict
+from html import unescape
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-# Building a tree takes quadratic time in its depth.
-MAX_TAGS = 20_000
+from classifier.visibility import Look, restyle
 
-_TAG = re.compile(r"<[a-zA-Z][^<>]*>")
-_BLOCKS = "br,p,div,tr,td,th,li,dt,dd,h1,h2,h3,h4,h5,h6,hr,pre,blockquote,center,table,option"
-_UNSEEN = ["head", "title", "script", "style", "template"]
+MAX_TAGS = 20_000  # building a tree takes quadratic time in its depth; later tags are only stripped
+MAX_MARKUP_TAGS = 200
+
+_BLOCKS = frozenset("br p div tr td th li dt dd h1 h2 h3 h4 h5 h6 hr pre blockquote center table option".split())  # noqa: SIM905
+_UNSEEN = frozenset({"head", "title", "script", "style", "template", "-comment", "-doctype", None})
+_AS_STYLE = {"color": "color", "text": "color", "bgcolor": "background-color", "background": "background-image"}
+_TAG = re.compile(r"<[a-zA-Z/!][^<>]*>")
+_SIMPLE_SELECTOR = re.compile(r"[a-z0-9]*([.#][\w-]+)|[a-z0-9]+", re.IGNORECASE)
 _SPACES = re.compile(r"[^\S\n]+")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -22,12 +28,67 @@ class Page(NamedTuple):
 
 
 def read_html(source: str) -> Page:
-    source = "<".join(source.split("<", MAX_TAGS)[:MAX_TAGS])
+    *head, rest = source.split("<", MAX_TAGS)
+    source, rest = ("<".join(head), "<" + rest) if len(head) == MAX_TAGS else (source, "")
     tree = LexborHTMLParser(source)
-    links = [link for node in tree.css("a[href]") if (link := (node.attrs["href"] or "").strip())]
-    tree.strip_tags(_UNSEEN, recursive=True)
-    for block in tree.css(_BLOCKS):
-        block.insert_before("\n")
-        block.insert_after("\n")
-    text = _BLANK_LINES.sub("\n\n", _SPACES.sub(" ", tree.text()))
-    return Page(text.replace("\n ", "\n").strip(), "".join(_TAG.findall(source)), links)
+    seen, hidden, markup, links = _walk(tree)
+    # A page that seems to show nothing has probably outwitted us, so it is read whole.
+    text = (seen if seen.strip() else hidden) + unescape(_TAG.sub(" ", rest))
+    text = _BLANK_LINES.sub("\n\n", _SPACES.sub(" ", text))
+    return Page(text.replace("\n ", "\n").strip(), markup, links)
+
+
+def _walk(tree: LexborHTMLParser) -> tuple[str, str, str, list[str]]:
+    sheet = _style_sheet(tree)
+    seen, hidden, markup, links = (list[str]() for _ in range(4))
+    stack: list[tuple[LexborNode | None, Look]] = [(tree.root, Look())]
+    while stack:
+        node, look = stack.pop()
+        if node is None:  # the end of a block
+            seen.append("\n")
+        elif (tag := node.tag) == "-text":
+            text = node.text_content or ""
+            (seen if text.isspace() or look.is_legible else hidden).append(text)
+        elif tag not in _UNSEEN:
+            attributes = node.attributes
+            style = _style(str(tag), attributes, sheet) if attributes or sheet else ""
+            if (inner := restyle(look, style[:2000]) if style else look) is None:
+                hidden.append(node.text(separator=" "))
+                continue
+            if inner.is_legible and len(markup) < MAX_MARKUP_TAGS:
+                markup.append("<" + " ".join([str(tag), *(f"{k}={(v or '')[:200]}" for k, v in attributes.items())]))
+            if tag == "a" and (link := (attributes.get("href") or "").strip()):
+                links.append(link)
+            if tag in _BLOCKS:
+                seen.append("\n")
+                stack.append((None, look))
+            stack.extend((child, inner) for child in reversed(list(node.iter(include_text=True))))
+    return "".join(seen), " ".join(hidden), ">".join(markup), links
+
+
+def _style(tag: str, attributes: dict[str, str | None], sheet: dict[str, str]) -> str:
+    """Declarations, with the strongest last."""
+    parts = [f"{_AS_STYLE[name]}:{value}" for name, value in attributes.items() if name in _AS_STYLE and value]
+    if "hidden" in attributes:
+        parts.append("display:none")
+    if sheet:
+        classes = [f".{name}" for name in (attributes.get("class") or "").lower().split()[:20]]
+        parts += [sheet[key] for key in (tag, *classes, f"#{attributes.get('id')}".lower()) if key in sheet]
+    return ";".join([*parts, attributes.get("style") or ""]).strip(";")
+
+
+def _style_sheet(tree: LexborHTMLParser) -> dict[str, str]:
+    """Declarations by tag, .class or #id. Rules inside @media depend on the screen, so they hide nothing."""
+    sheet: dict[str, str] = defaultdict(str)
+    css = "".join(node.text() for node in tree.css("style"))[:100_000].replace("<!--", "")
+    css = "".join(part.rpartition("*/")[2] for part in css.split("/*"))
+    depth = 0
+    for block in css.split("}"):
+        selectors, _, declarations = block.partition("{")
+        if depth == 0 and "{" not in declarations:
+            for selector in selectors.lower().split(","):
+                if simple := _SIMPLE_SELECTOR.fullmatch(selector.strip()):
+                    key = simple[1] or simple[0]
+                    sheet[key] = f"{sheet[key]};{declarations[:1000]}"[-1000:]
+        depth = max(depth + block.count("{") - 1, 0)
+    return sheet

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.features import GAINS, VIEW_OF, VIEWS, Features
+from classifier.features import AUTHOR, GAINS, LEAD, VIEW_OF, VIEWS, Features, openings
+from classifier.wording import Wording
 
 EMPHASIS_STEPS = 64  # emphasis is stored in a byte, in steps of 1/64
+UNKNOWN_EMPHASIS = 45  # unknown features dilute the known ones, so unfamiliar mail scores nearer the middle
 
 
 @dataclass(frozen=True)
@@ -18,19 +20,27 @@ class Mlp:
     hidden: NDArray[np.float32]  # (words, units)
     hidden_bias: NDArray[np.float32]  # (units,)
     output: NDArray[np.float32]  # (units,)
-    output_bias: NDArray[np.float32]  # (1,)
+    bias: NDArray[np.float32]  # (1,)
 
     def margin(self, features: Features) -> float:
         """Above zero leans to spam."""
-        if not len(features):
-            return self._through_hidden(np.zeros(len(self.vocabulary), bool))
-        nearest = features.take(features.searchsorted(self.vocabulary), mode="clip")
-        direct = (inputs(features, self.emphasis) * self.direct[features]).sum()
-        return float(direct) + self._through_hidden(nearest == self.vocabulary)
+        present = features.take(features.searchsorted(self.vocabulary), mode="clip") == self.vocabulary
+        units = 0.5 + 0.5 * np.tanh(0.5 * (self.hidden[present].sum(0) + self.hidden_bias))  # the sigmoid
+        return float(self.pulls(features).sum() + units @ self.output + self.bias[0])
 
-    def _through_hidden(self, present: NDArray[np.bool_]) -> float:
-        units = sigmoid(self.hidden[present].sum(0) + self.hidden_bias)
-        return float(units @ self.output + self.output_bias[0])
+    def pulls(self, features: Features) -> NDArray[np.float32]:
+        """What each feature adds to the margin through its direct connection."""
+        return inputs(features, self.emphasis) * self.direct[features]
+
+    def dilution(self, features: Features, wording: Wording) -> float:
+        """How much spammier the text's opening is than the whole."""
+        whole = self.pulls(features[: features.searchsorted(LEAD.end)]).sum()
+        return float(max((self.pulls(opening).sum() for opening in openings(wording)), default=whole) - whole)
+
+    def novelty(self, features: Features) -> float:
+        """The share of the content's features that training gave no weight."""
+        content = features[: features.searchsorted(AUTHOR.start)]
+        return 1 - np.count_nonzero(self.direct[content]) / max(len(content), 1)
 
 
 def inputs(features: Features, emphasis: NDArray[np.uint8]) -> NDArray[np.float32]:
@@ -40,7 +50,3 @@ def inputs(features: Features, emphasis: NDArray[np.uint8]) -> NDArray[np.float3
     lengths = np.sqrt(np.bincount(views, values * values, len(VIEWS)), dtype=np.float32)
     values *= (GAINS / np.maximum(lengths, 1))[views]
     return values
-
-
-def sigmoid(x: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x), np.float32)

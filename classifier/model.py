@@ -1,47 +1,91 @@
-"""A user's trained filter, and its stored form: safetensors with a JSON header."""
+"""A user's trained filter: the MLP, and BERT for the mail that the MLP is unsure of."""
 
-import json
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
-from safetensors import numpy as safetensors
 
-from classifier.features import extract
+from classifier.bert.encoder import Encoder
+from classifier.bert.heads import Head, Tuned
+from classifier.features import Features, extract
 from classifier.mlp import Mlp
 from classifier.parsing import Mail
+from classifier.scale import Scale
 from classifier.thresholds import Thresholds
+from classifier.wording import Wording, wording
 
-FORMAT = 1  # a change to the features or the layout needs a new number
+SURE_LOGIT = 7.0  # odds of about a thousand to one
+
+
+def undiluted(margin: float, dilution: float, usual: float) -> float:
+    """Good words appended to a pitch pull its margin down. That is undone, and more, as honest mail seldom does it."""
+    return margin + 1.5 * max(dilution - usual, 0)
 
 
 @dataclass(frozen=True)
-class Calibration:
-    slope: float = 1.0
-    intercept: float = 0.0
+class Blend:
+    """When BERT is asked, and how its answer joins the MLP's."""
 
-    def score(self, margin: float) -> float:
-        """The chance of spam, were spam and good mail equally common."""
-        return float(np.exp(-np.logaddexp(0, -(self.slope * margin + self.intercept))))
+    encoder: str  # the fingerprint of the one that the heads were trained on
+    novel_above: float
+    weights: list[float]  # of the head, and of the tuned encoder if there is one
+    stand_in: list[float]  # BERT's usual answer as a line in the MLP's margin, so that unasked mail shares the scale
+
+    def asks(self, mlp_logit: float, novelty: float) -> bool:
+        return abs(mlp_logit) < SURE_LOGIT or novelty > self.novel_above
+
+    def unasked(self, mlp_margin: float) -> float:
+        return self.stand_in[0] * mlp_margin + self.stand_in[1]
+
+
+@dataclass(frozen=True)
+class BertStage:
+    blend: Blend
+    scale: Scale
+    head: Head
+    tuned: Tuned | None
+
+
+class Assessment(NamedTuple):
+    score: float
+    bert_pull: float | None  # what BERT added to the margin, if it was asked
+    wording: Wording
+    features: Features
 
 
 @dataclass(frozen=True)
 class Model:
     mlp: Mlp
-    calibration: Calibration
-    thresholds: Thresholds  # suggested; a user's own take their place
+    scale: Scale  # of the MLP alone
+    usual_dilution: float
+    bert: BertStage | None = None
+    encoder: Encoder | None = None  # shared, and not stored with the model
+
+    def using(self, encoder: Encoder | None) -> Self:
+        """Without the encoder that it was trained on, the MLP filters alone."""
+        fits = self.bert and encoder and self.bert.blend.encoder == encoder.fingerprint
+        return replace(self, encoder=encoder) if fits else replace(self, bert=None, encoder=None)
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return (self.bert or self).scale.thresholds
 
     def score(self, mail: Mail) -> float:
-        return self.calibration.score(self.mlp.margin(extract(mail)))
+        return self.assess(mail).score
 
-    def to_bytes(self) -> bytes:
-        header = {"format": FORMAT, "calibration": asdict(self.calibration), "thresholds": asdict(self.thresholds)}
-        return safetensors.save(vars(self.mlp) | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        tensors: dict[str, Any] = safetensors.load(data)
-        header = json.loads(tensors.pop("header").tobytes())
-        if header["format"] != FORMAT:
-            raise ValueError(f"model format {header['format']} is from a later release")
-        return cls(Mlp(**tensors), Calibration(**header["calibration"]), Thresholds(**header["thresholds"]))
+    def assess(self, mail: Mail) -> Assessment:
+        words = wording(mail)
+        features = extract(mail, words)
+        margin = undiluted(self.mlp.margin(features), self.mlp.dilution(features, words), self.usual_dilution)
+        if self.bert is None:
+            return Assessment(self.scale.score(margin), None, words, features)
+        blend = self.bert.blend
+        if not blend.asks(self.scale.logit(margin), self.mlp.novelty(features)):
+            return Assessment(self.bert.scale.score(margin + blend.unasked(margin)), None, words, features)
+        assert self.encoder, "call using() on a stored model"
+        tokens = self.encoder.tokens(words)
+        answers = [float(self.bert.head.margins(self.encoder.embed(tokens)))]
+        if self.bert.tuned:
+            answers.append(self.bert.tuned.margin(self.encoder, tokens))
+        pull = float(np.dot(blend.weights, answers))
+        return Assessment(self.bert.scale.score(margin + pull), pull, words, features)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-# Threads of one operation spin while they wait for each other, which is ruinous on a busy or small machine.
+# These fits are too small to split, so they run side by side, on a thread each.
 torch.set_num_threads(1)
 
 
@@ -25,10 +25,42 @@ def minimise(loss: Callable[[], Tensor], parameters: Iterable[Tensor], steps: in
     optimiser.step(evaluate)
 
 
-def balance(is_spam: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """A weight for each message, so that each class weighs the same in all."""
-    weights: NDArray[np.float64] = len(is_spam) / 2 / np.where(is_spam, is_spam.sum(), (~is_spam).sum())
-    return weights
+def fit_max_margin(
+    matrix: Tensor, transposed: Tensor, is_spam: NDArray[np.bool_], weights: NDArray[np.float64], decay: float
+) -> tuple[Tensor, float]:
+    """The weights and bias of one output unit over (messages, inputs), dense or sparse."""
+    signs, costs = tensor(np.where(is_spam, 1, -1)), tensor(weights)
+    connections = torch.zeros(matrix.shape[1], device=DEVICE, requires_grad=True)
+    offset = torch.zeros((), device=DEVICE, requires_grad=True)
+
+    def margins() -> tuple[Tensor, Tensor]:
+        sums = _Product.apply(connections, matrix, transposed)  # type: ignore[no-untyped-call]
+        bias = 0.1 * offset - sums.mean()  # centring the sums halves the steps needed
+        return sums + bias, bias
+
+    def loss() -> Tensor:
+        return costs @ (1 - signs * margins()[0]).relu().square() + decay * connections.square().sum()
+
+    minimise(loss, [connections, offset], steps=35)
+    return connections.detach(), margins()[1].item()
+
+
+class _Product(torch.autograd.Function):
+    """matrix @ weights. torch's own gradient would transpose a sparse matrix at every step."""
+
+    @staticmethod
+    def forward(ctx: Any, weights: Tensor, matrix: Tensor, transposed: Tensor) -> Tensor:
+        ctx.transposed = transposed
+        return matrix @ weights
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return ctx.transposed @ gradients[0], None, None
+
+
+def balanced(is_spam: NDArray[np.bool_], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The weights, scaled so that each class weighs the same in all."""
+    return np.asarray(weights * len(weights) / 2 / np.where(is_spam, weights[is_spam].sum(), weights[~is_spam].sum()))
 
 
 def tensor(values: NDArray[Any]) -> Tensor:

@@ -1,53 +1,127 @@
-"""From labelled mail to a model, with scores from fits that did not see the mail they score."""
+"""From lessons to a model, with scores from fits that did not see the mail they score."""
 
-from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.calibration import calibrate
-from classifier.examples import Example
-from classifier.features import extract
+from classifier.bert.encoder import Encoder
+from classifier.bert.head_training import fit_head
+from classifier.bert.heads import Head, Tuned
+from classifier.calibration import Margins, fit_blend, fit_scale, suspects
 from classifier.figures import Scores
+from classifier.lessons import THREADS, Lesson, labels, time_folds
+from classifier.mlp import Mlp
 from classifier.mlp_training import MlpRecipe, fit_mlp
-from classifier.model import Model
-from classifier.parsing import parse
+from classifier.model import BertStage, Blend, Model, undiluted
+from classifier.optimising import balanced
+from classifier.progress import Progress
+from classifier.scale import Scale
 
 FOLDS = 4
-
-Progress = Callable[[str, int, int], None]  # step, done, total
+DECISION_WEIGHT = 2
+NOISY_SHARE = 0.004  # with more suspect labels than this, they are wrong labels rather than hard mail
+USUAL_BLEND = [0.4]
+USUAL_TUNED_BLEND = [0.3, 0.25]
 
 
 class Trained(NamedTuple):
     model: Model
     held_out: Scores
+    mlp_alone: Scores
+    doubted: list[int]  # ids of messages whose labels look wrong
 
 
-def train(examples: Iterable[Example], progress: Progress) -> Trained:
-    """`examples` come in order of arrival within each label."""
-    rows = [(extract(parse(example.raw)), example.is_spam, example.outgoing) for example in examples]
-    features = [row[0] for row in rows]
-    is_spam, outgoing = np.array([row[1:] for row in rows]).T
-    folds = _folds(is_spam, outgoing)
+@dataclass
+class _HeldOut:
+    """For each lesson, what the stages that had not seen it said."""
 
-    margins = np.zeros(len(rows))
-    for fold in range(FOLDS):
-        progress("Testing on held-out mail", fold, FOLDS + 1)
-        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        mlp = fit_mlp([features[row] for row in seen], is_spam[seen], MlpRecipe())
-        margins[unseen] = [mlp.margin(features[row]) for row in unseen]
-
-    progress("Training on all mail", FOLDS, FOLDS + 1)
-    ham, spam = margins[~is_spam & ~outgoing], margins[is_spam & ~outgoing]
-    calibration, thresholds = calibrate(ham, spam)
-    model = Model(fit_mlp(features, is_spam, MlpRecipe()), calibration, thresholds)
-    return Trained(model, Scores(list(map(calibration.score, ham)), list(map(calibration.score, spam))))
+    mlp: Margins
+    novelty: Margins
+    head: Margins
+    dilution: Margins
 
 
-def _folds(is_spam: NDArray[np.bool_], outgoing: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Stretches of time, so that a campaign's twins do not vouch for each other. -1 is never held out."""
-    folds = np.full(len(is_spam), -1)
-    for members in (is_spam & ~outgoing, ~is_spam & ~outgoing):
-        folds[members] = np.arange(members.sum()) * FOLDS // members.sum()
-    return folds
+def train(
+    lessons: list[Lesson], progress: Progress, encoder: Encoder | None = None, tuned: Tuned | None = None
+) -> Trained:
+    """`lessons` come in order of arrival within each label."""
+    received = [lesson for lesson in lessons if not lesson.outgoing]
+    is_spam = labels(received)
+    mlp, head, held = _fit_and_test(lessons, set(), encoder is not None, progress)
+    doubtful = suspects(held.mlp + USUAL_BLEND[0] * held.head, is_spam)
+    doubted = [lesson for lesson, doubt in zip(received, doubtful, strict=True) if doubt and not lesson.decided]
+    if len(doubted) > max(NOISY_SHARE * len(received), 2):
+        mlp, head, held = _fit_and_test(lessons, set(map(id, doubted)), encoder is not None, progress)
+
+    usual_dilution = float(np.clip(0.18 * (np.median(held.mlp[is_spam]) - np.median(held.mlp[~is_spam])), 0.05, 0.3))
+    held.mlp = np.array([undiluted(*pair, usual_dilution) for pair in zip(held.mlp, held.dilution, strict=True)])
+    model = Model(mlp, fit_scale(held.mlp, is_spam), usual_dilution)
+    scores = mlp_alone = _scores(received, held.mlp, model.scale)
+    if encoder and head:
+        columns = [held.head, np.array([lesson.tuned_margin for lesson in received])] if tuned else [held.head]
+        answers = np.column_stack(columns)
+        blend, margins = _blend(encoder, model.scale, held, answers, is_spam)
+        scale = fit_scale(margins, is_spam)
+        model = replace(model, bert=BertStage(blend, scale, head, tuned), encoder=encoder)
+        scores = _scores(received, margins, scale)
+    return Trained(model, scores, mlp_alone, [lesson.id for lesson in doubted])
+
+
+def _fit_and_test(
+    lessons: list[Lesson], left_out: set[int], with_head: bool, progress: Progress
+) -> tuple[Mlp, Head | None, _HeldOut]:
+    folds = time_folds(lessons, FOLDS)
+    held = np.zeros((4, len(lessons)))
+
+    def fit(fold: int) -> tuple[Mlp, Head | None]:
+        """Fold number FOLDS holds nothing out."""
+        seen = [
+            lesson for lesson, its in zip(lessons, folds, strict=True) if its != fold and id(lesson) not in left_out
+        ]
+        unseen = [lessons[row] for row in np.flatnonzero(folds == fold)]
+        weights = np.array([DECISION_WEIGHT if lesson.decided else 1.0 for lesson in seen])
+        mlp = fit_mlp(seen, weights, MlpRecipe())
+        held[0, folds == fold] = [mlp.margin(lesson.features) for lesson in unseen]
+        held[1, folds == fold] = [mlp.novelty(lesson.features) for lesson in unseen]
+        held[3, folds == fold] = [mlp.dilution(lesson.features, lesson.opening) for lesson in unseen]
+        if not with_head:
+            return mlp, None
+        head = fit_head(np.array([lesson.embedding for lesson in seen]), labels(seen), balanced(labels(seen), weights))
+        if unseen:
+            held[2, folds == fold] = head.margins(np.array([lesson.embedding for lesson in unseen]))
+        return mlp, head
+
+    step = "Training again, without labels that look wrong" if left_out else "Training, and testing on held-out mail"
+    progress(step, 0, FOLDS + 1)
+    with ThreadPoolExecutor(min(THREADS, 2)) as pool:  # each holds a copy of the features
+        final, *tests = (pool.submit(fit, fold) for fold in range(FOLDS, -1, -1))
+        for done, test in enumerate(tests, 1):
+            test.result()
+            progress(step, done, FOLDS + 1)
+    return *final.result(), _HeldOut(*held[:, folds >= 0])
+
+
+def _blend(
+    encoder: Encoder, scale: Scale, held: _HeldOut, answers: Margins, is_spam: NDArray[np.bool_]
+) -> tuple[Blend, Margins]:
+    """The blend, and the held-out margins as production would give them."""
+    weights = fit_blend(held.mlp, answers, USUAL_BLEND if answers.shape[1] == 1 else USUAL_TUNED_BLEND, is_spam)
+    pulls = answers @ weights
+    stand_in = np.linalg.lstsq(np.column_stack([held.mlp, np.ones(len(pulls))]), pulls)[0]
+    blend = Blend(encoder.fingerprint, float(np.quantile(held.novelty, 0.95)), weights.tolist(), stand_in.tolist())
+    margins = [
+        margin + (pull if blend.asks(scale.logit(margin), novelty) else blend.unasked(margin))
+        for margin, novelty, pull in zip(held.mlp, held.novelty, pulls, strict=True)
+    ]
+    return blend, np.array(margins)
+
+
+def _scores(lessons: list[Lesson], margins: Margins, scale: Scale) -> Scores:
+    scores = Scores([], [])
+    for lesson, margin in zip(lessons, margins, strict=True):
+        (scores.spam if lesson.is_spam else scores.ham).append(scale.score(margin))
+        (scores.spam_ids if lesson.is_spam else scores.ham_ids).append(lesson.id)
+    return scores

@@ -7,11 +7,11 @@ from django.conf import settings
 from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
-from classifier.examples import Example
+from classifier.storage import dump_model
 from spamweb.accounts.models import User
 from spamweb.mailboxes import lifecycle, sessions
 from spamweb.training import versions
-from tests.support import jobs, letters, servers
+from tests.support import jobs, servers, tiny_bert, training
 from tests.support.mailbox import Mailbox
 from tests.support.site import Site
 
@@ -72,17 +72,17 @@ def site(request, tmp_path):
 
 @pytest.fixture(scope="session")
 def trained():
-    from classifier.training import train
+    return training.train_on(training.examples())
 
-    examples = [
-        Example(write(seed), write is letters.spam) for write in (letters.ham, letters.spam) for seed in range(60)
-    ]
-    return train(examples, lambda *progress: None)
+
+@pytest.fixture(scope="session")
+def tiny_bert_folder(tmp_path_factory):
+    return tiny_bert.write(tmp_path_factory.mktemp("bert"))
 
 
 @pytest.fixture
 def publish(trained):
-    return lambda user: versions.publish(user, trained.model.to_bytes(), trained.held_out)
+    return lambda user: versions.publish(user, dump_model(trained.model), trained.held_out)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import tempfile
 for name in [name for name in os.environ if name.startswith("SPAMWEB_")]:
     del os.environ[name]
 os.environ["SPAMWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="spamweb-tests-")
+os.environ["SPAMWEB_ENCODER"] = "none"  # the tests of BERT name their own
 os.environ["DATABASE_URL"] = os.environ["REDIS_URL"] = ""
 atexit.register(shutil.rmtree, os.environ["SPAMWEB_DATA_DIR"], ignore_errors=True)
 

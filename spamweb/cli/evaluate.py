@@ -1,28 +1,58 @@
 """`spamweb evaluate`."""
 
 import json
+import os
 from argparse import Namespace
 from dataclasses import asdict
 
-from classifier import evaluation
+from classifier.bert.encoder import Encoder
+from classifier.bert.obtaining import Unavailable
 from classifier.figures import Scores
-from spamweb.cli.terminal import progress_bar
+from classifier.job_file import BadJob, read_job
+from classifier.progress import Progress
+from classifier.trainer_protocol import TORCH_ENVIRONMENT
+from spamweb.cli.site import configure
+from spamweb.cli.terminal import note, progress_bar
 from spamweb.errors import Problem
+from spamweb.training import encoder
 
 
 def evaluate(arguments: Namespace) -> None:
+    if arguments.fine_tune and arguments.model != "full":
+        raise Problem("--fine-tune goes with --model full.")
+    os.environ.update(TORCH_ENVIRONMENT)
     try:
-        rows = evaluation.read_job(arguments.job)
+        rows = read_job(arguments.job)
         if arguments.scores:
             if arguments.scores.exists() and arguments.scores.samefile(arguments.job):
                 raise Problem("--scores would overwrite the job itself.")
             arguments.scores.touch()  # fail before the training, not after it
+        from classifier import evaluation  # only now: it takes seconds, and reads the environment
+
         with progress_bar() as progress:
-            judge, results = evaluation.evaluate(rows, progress)
+            bert = _encoder(arguments, progress)
+            result = evaluation.evaluate(rows, arguments.model, bert, progress, fine_tune=arguments.fine_tune)
         if arguments.scores:
-            lines = (f"{row.label}\t{result.score}\t{row.path}\t{result.outcome}\n" for row, result in results)
+            outcome = result.thresholds.outcome
+            lines = (f"{row.label}\t{score}\t{row.path}\t{outcome(score)}\n" for row, score in result.scores)
             arguments.scores.write_text("".join(lines), "utf-8", "surrogateescape")
-    except (evaluation.BadJob, OSError) as error:
+    except (BadJob, OSError) as error:
         raise Problem(str(error)) from error
-    scores = Scores(*([result.score for row, result in results if row.label == label] for label in ("ham", "spam")))
-    print(json.dumps(scores.figures(judge.thresholds) | {"thresholds": asdict(judge.thresholds)}, indent=2))
+    ham, spam = ([score for row, score in result.scores if row.label == label] for label in ("ham", "spam"))
+    extras = {"asked_bert": result.asked_bert, "thresholds": asdict(result.thresholds)}
+    print(json.dumps(Scores(ham, spam).figures(result.thresholds) | extras, indent=2))
+
+
+def _encoder(arguments: Namespace, progress: Progress) -> Encoder | None:
+    if arguments.model in ("mlp", "classic-mlp"):
+        return None
+    configure()
+    source = encoder.source()
+    source.forget_failure()
+    try:
+        return source.obtain(progress)
+    except Unavailable as reason:
+        if arguments.fine_tune or arguments.model == "classic-bert":
+            raise Problem(str(reason)) from reason
+        note(f"{reason} The MLP filters alone.")
+        return None

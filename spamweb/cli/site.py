@@ -14,7 +14,7 @@ from spamweb.errors import Problem
 
 
 def open_site() -> None:
-    _configure()
+    configure()
     django.setup()
     try:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
@@ -26,10 +26,10 @@ def open_site() -> None:
 
 
 def django_command(arguments: Namespace) -> None:
-    _configure()
+    configure()
     execute_from_command_line(["spamweb django", *arguments.arguments])
 
 
-def _configure() -> None:
+def configure() -> None:
     os.umask(0o077)
     os.environ["DJANGO_SETTINGS_MODULE"] = "spamweb.settings"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from classifier.addresses import addresses
+from classifier.judging import Tie
 from classifier.parsing import Mail
 from spamweb.accounts.models import User
 from spamweb.filtering.models import Acquaintance
@@ -19,17 +20,18 @@ def note_sent(user: User, mails: Iterable[Mail]) -> None:
     Acquaintance.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def ties(user: User, mails: Sequence[Mail]) -> list[str]:
-    """For each message, its tie to the user's sent mail in words, or ""."""
+def ties(user: User, mails: Sequence[Mail]) -> list[Tie | None]:
     cited = [_MESSAGE_ID.findall(f"{mail.header('references')} {mail.header('in-reply-to')}")[-20:] for mail in mails]
     values = {mail.sender for mail in mails}.union(*cited)
     known = set(Acquaintance.objects.filter(user=user, value__in=values).values_list("kind", "value"))
 
-    def tie(mail: Mail, ids: list[str]) -> str:
-        # Spam is often forged to come from its own recipient.
-        if (Kind.RECIPIENT, mail.sender) in known and (Kind.OWN, mail.sender) not in known:
-            return f"You have written to {mail.sender}."
-        return "It answers a message of yours." if any((Kind.THREAD, id_) in known for id_ in ids) else ""
+    def tie(mail: Mail, ids: list[str]) -> Tie | None:
+        # Spam is often forged to come from its own recipient, who may have written to that address.
+        if (Kind.RECIPIENT, mail.sender) in known and not (
+            (Kind.OWN, mail.sender) in known or mail.sender in addresses(mail.header("to"))
+        ):
+            return Tie.CORRESPONDENT
+        return Tie.THREAD if any((Kind.THREAD, id_) in known for id_ in ids) else None
 
     return list(map(tie, mails, cited))
 

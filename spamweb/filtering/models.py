@@ -62,3 +62,16 @@ class Acquaintance(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "value", "kind"], name="one_acquaintance_per_value")]
+
+
+class Correction(models.Model):
+    """How to know the near-duplicates of a released or reported message. Its label says which it was."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    user = models.ForeignKey(User, models.CASCADE, db_index=False)
+    sketch = models.BinaryField()
+    proven_sender = models.TextField(blank=True)
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "-made_at"], name="newest_corrections")]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from classifier.figures import tally
+from classifier.judging import MODEL_STAGES
 from classifier.thresholds import Thresholds
 from spamweb.accounts.models import User
 from spamweb.filtering.models import OwnThresholds, Verdict
@@ -39,7 +40,9 @@ def follow_the_model(user: User) -> None:
 
 def effect(version: ModelVersion, thresholds: Thresholds) -> Effect:
     held_out = versions.held_out(version)
-    recent = Verdict.objects.filter(user=version.user_id, decided_by="model", given_at__gte=timezone.now() - RECENT)
+    recent = Verdict.objects.filter(
+        user=version.user_id, decided_by__in=MODEL_STAGES, given_at__gte=timezone.now() - RECENT
+    )
     return Effect(
         tally(held_out.ham, thresholds),
         tally(held_out.spam, thresholds),

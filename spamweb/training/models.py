@@ -4,10 +4,17 @@ from django.utils import timezone
 from classifier.figures import Scores
 from classifier.thresholds import Thresholds
 from spamweb.accounts.models import User
+from spamweb.corpus.models import Message
+from spamweb.training import encoder
 
 
 class ModelVersion(models.Model):
     """The result of one training. It never changes."""
+
+    class Stages(models.TextChoices):
+        MLP = "mlp", "MLP"
+        BERT = "bert", "MLP + BERT"
+        TUNED = "tuned", "MLP + tuned BERT"
 
     user = models.ForeignKey(User, models.CASCADE, db_index=False, related_name="versions")
     number = models.PositiveIntegerField()
@@ -15,6 +22,11 @@ class ModelVersion(models.Model):
     quarantine_above = models.FloatField()
     junk_above = models.FloatField()
     figures = models.JSONField()  # on held-out mail, at these thresholds
+    stages = models.CharField(max_length=16, choices=Stages)
+    encoder = models.CharField(max_length=16, blank=True)  # the fingerprint
+    without_bert = models.TextField(blank=True)  # why the encoder was not to be had
+    details = models.JSONField(default=dict)  # the MLP's figures alone, and the labels that looked wrong
+    objection = models.TextField(blank=True)  # the gate's reason for keeping it from going live
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "number"], name="versions_count_per_user")]
@@ -42,3 +54,38 @@ class LiveModel(models.Model):
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="live")
     version = models.ForeignKey(ModelVersion, models.RESTRICT, related_name="+")
     pinned_at = models.DateTimeField(null=True)  # set by a rollback; no retrain moves a pinned pointer
+
+    @property
+    def refused(self) -> bool:
+        """Whether the gate has kept the newest version out."""
+        newest = ModelVersion.objects.filter(user=self.user_id).only("objection").latest("number")
+        return bool(newest.objection) and newest.pk != self.version_id
+
+    @property
+    def without_bert(self) -> str:
+        """Why the MLP filters alone, or "" if it does not."""
+        if self.version.stages == ModelVersion.Stages.MLP:
+            return self.version.without_bert or "This version was trained without BERT."
+        return "" if self.version.encoder == encoder.fingerprint() else "The encoder has changed since this version."
+
+
+class Trace(models.Model):
+    """What a training worked out about a message, so that the next need not."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    sketch = models.BinaryField()
+    encoder = models.CharField(max_length=16, blank=True)  # the fingerprint
+    embedding = models.BinaryField(default=b"")
+
+
+class Tuning(models.Model):
+    """A user's fine-tuning: the latest attempt, and the result of the latest that finished."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    started_at = models.DateTimeField()
+    losses = models.JSONField(default=list)
+    finished_at = models.DateTimeField(null=True)
+    encoder = models.CharField(max_length=16, blank=True)
+    adapter = models.BinaryField(default=b"")
+    # By message id. Each is from an adapter that had not seen the message, which no retrain could work out again.
+    margins = models.JSONField(default=dict)

@@ -3,16 +3,18 @@
 from dataclasses import asdict
 from datetime import datetime
 from functools import lru_cache
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
-from safetensors import SafetensorError
 
 from classifier.figures import Scores
 from classifier.model import Model
+from classifier.storage import load_model
 from spamweb.accounts.models import User
 from spamweb.errors import Problem
+from spamweb.training import encoder
 from spamweb.training.models import Artifact, LiveModel, ModelVersion
 
 KEPT_VERSIONS = 10
@@ -28,11 +30,11 @@ def history(user: User) -> QuerySet[ModelVersion]:
     return ModelVersion.objects.filter(user=user).annotate(kept=kept).order_by("-number")
 
 
-def load(version: ModelVersion) -> Model:
+def load(version: ModelVersion, *, with_bert: bool = True) -> Model:
     try:
-        return _load(version.pk, version.created_at)
-    except (SafetensorError, ValueError) as error:
-        raise Problem(f"Model version {version.number} cannot be read ({error}). Retrain, or roll back.") from error
+        return _load(version.pk, version.created_at).using(encoder.source().prepared() if with_bert else None)
+    except ValueError as error:
+        raise Problem(f"Model version {version.number} cannot be read: {error}. Retrain, or roll back.") from error
 
 
 def held_out(version: ModelVersion) -> Scores:
@@ -40,10 +42,11 @@ def held_out(version: ModelVersion) -> Scores:
 
 
 @transaction.atomic
-def publish(user: User, weights: bytes, scores: Scores) -> ModelVersion:
-    """Store a version, and make it live unless a rollback stands."""
+def publish(user: User, weights: bytes, scores: Scores, **notes: Any) -> ModelVersion:
+    """Store a version, and make it live unless the gate has objected or a rollback stands."""
     user.lock()
-    thresholds = Model.from_bytes(weights).thresholds
+    model = load_model(weights)
+    thresholds, stages = model.thresholds, ModelVersion.Stages
     latest = history(user).first()
     version = ModelVersion.objects.create(
         user=user,
@@ -51,32 +54,52 @@ def publish(user: User, weights: bytes, scores: Scores) -> ModelVersion:
         quarantine_above=thresholds.quarantine,
         junk_above=thresholds.junk,
         figures=scores.figures(thresholds),
+        stages=stages.MLP if model.bert is None else stages.TUNED if model.bert.tuned else stages.BERT,
+        encoder=model.bert.blend.encoder if model.bert else "",
+        **notes,
     )
     Artifact.objects.create(version=version, weights=weights, held_out=asdict(scores))
     pointer, _ = LiveModel.objects.get_or_create(user=user, defaults={"version": version})
-    if not pointer.pinned_at:
+    if not pointer.pinned_at and not version.objection:
         pointer.version = version
         pointer.save()
     old = Artifact.objects.filter(version__user=user, version__number__lte=version.number - KEPT_VERSIONS)
-    old.exclude(version=pointer.version).delete()
+    old.exclude(version__in=[pointer.version, _newest_passed(user)]).only("pk").delete()
     return version
 
 
 @transaction.atomic
 def roll_back(version: ModelVersion) -> None:
     version.user.lock()
-    if not Artifact.objects.filter(version=version).exists():
-        raise Problem(f"Version {version.number} is too old: only the last {KEPT_VERSIONS} are kept.")
+    _require_kept(version)
     LiveModel.objects.filter(user=version.user).update(version=version, pinned_at=timezone.now())
 
 
 @transaction.atomic
 def lift_rollback(user: User) -> None:
     user.lock()
-    LiveModel.objects.filter(user=user).update(version=history(user).first(), pinned_at=None)
+    LiveModel.objects.filter(user=user).update(version=_newest_passed(user), pinned_at=None)
+
+
+@transaction.atomic
+def overrule_gate(version: ModelVersion) -> None:
+    """The owner knows when their labels have changed on purpose."""
+    version.user.lock()
+    _require_kept(version)
+    if not LiveModel.objects.filter(user=version.user, pinned_at=None).update(version=version):
+        raise Problem("An admin's rollback stands, so no other version can go live.")
+
+
+def _newest_passed(user: User) -> ModelVersion | None:
+    return history(user).filter(objection="").first()
+
+
+def _require_kept(version: ModelVersion) -> None:
+    if not Artifact.objects.filter(version=version).exists():
+        raise Problem(f"Version {version.number} is too old: only the last {KEPT_VERSIONS} are kept.")
 
 
 @lru_cache(maxsize=64)
 def _load(version_id: int, created_at: datetime) -> Model:
     """The time is part of the key because a restored database can give an id out again."""
-    return Model.from_bytes(bytes(Artifact.objects.values_list("weights", flat=True).get(pk=version_id)))
+    return load_model(bytes(Artifact.objects.values_list("weights", flat=True).get(pk=version_id)))

@@ -1,21 +1,19 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from classifier.examples import Counts, Example
-from classifier.features import extract, word_features
+from classifier.features import word_features
 from classifier.figures import Scores
-from classifier.mlp_training import MlpRecipe, fit_mlp
-from classifier.model import Model
+from classifier.lessons import study
+from classifier.mlp_training import PAPER, fit_mlp
 from classifier.parsing import parse
+from classifier.storage import dump_model, load_model
 from classifier.thresholds import Thresholds
-from classifier.training import train
 from tests.support import letters
-
-
-def quietly(*progress):
-    pass
+from tests.support.training import examples, quietly, train_on
 
 
 def test_new_mail_is_told_apart(trained):
@@ -26,7 +24,7 @@ def test_new_mail_is_told_apart(trained):
 
 def test_a_stored_model_scores_the_same(trained):
     mail = parse(letters.doubtful())
-    assert Model.from_bytes(trained.model.to_bytes()).score(mail) == trained.model.score(mail)
+    assert load_model(dump_model(trained.model)).score(mail) == trained.model.score(mail)
 
 
 def test_an_empty_message_is_scored(trained):
@@ -36,16 +34,15 @@ def test_an_empty_message_is_scored(trained):
 def test_held_out_figures_do_not_flatter_a_model_that_can_only_memorise():
     coin = random.Random(1)
     noise = [Example(letters.letter("x", coin.randbytes(200).hex("z")), coin.random() < 0.5) for _ in range(200)]
-    model, held_out = train(noise, quietly)
+    model, held_out, *_ = train_on(noise)
     figures = held_out.figures(model.thresholds)
     assert figures["one_minus_auc"] > 0.35
     assert figures["ham_junk"] == 0
 
 
 def test_sent_mail_teaches_but_is_not_held_out():
-    examples = [Example(write(n), write is letters.spam) for write in (letters.ham, letters.spam) for n in range(20)]
     sent = [Example(b"Subject: regatta\n\nmainsail halyard spinnaker regatta", False, outgoing=True)] * 5
-    without, with_sent = train(examples, quietly), train(examples + sent, quietly)
+    without, with_sent = train_on(examples(20)), train_on(examples(20) + sent)
     reply = parse(b"Subject: regatta\n\nthe spinnaker and the halyard")
     assert with_sent.model.score(reply) < without.model.score(reply)
     assert len(with_sent.held_out.ham) == 20
@@ -54,10 +51,12 @@ def test_sent_mail_teaches_but_is_not_held_out():
 def test_the_hidden_layer_learns_what_no_linear_model_can():
     texts = ["apple pear"] * 10 + ["apple"] * 30 + ["pear"] * 30 + [f"word{letter}" for letter in "abcdefghij" * 5]
     is_spam = np.array([text in ("apple", "pear") for text in texts])
-    features = [extract(parse(b"X: y\n\n" + text.encode())) for text in texts]
-    mlp = fit_mlp(features, is_spam, MlpRecipe(vocabulary=2, hidden_share=1, hidden_decay=0.001, hidden_steps=200))
-    assert set(mlp.vocabulary) == set(word_features(["apple", "pear"]))  # the words with the largest d_w
-    assert [mlp.margin(row) > 0 for row in features] == list(is_spam)
+    lessons = study(
+        [Example(b"X: y\n\n" + text.encode(), spam) for text, spam in zip(texts, is_spam, strict=True)], quietly
+    )
+    mlp = fit_mlp(lessons, np.ones(len(texts)), replace(PAPER, vocabulary=2, hidden_decay=0.001))
+    assert set(mlp.vocabulary) < set(word_features("apple pear"))  # the words with the largest d_w
+    assert [mlp.margin(lesson.features) > 0 for lesson in lessons] == list(is_spam)
 
 
 def test_figures():

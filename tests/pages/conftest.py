@@ -24,7 +24,7 @@ def hold(ann, publish):
     def hold(raw, score=0.5):
         [message] = store(ann, [Prepared.of(raw)]).messages
         Copy.objects.create(folder=folder, uid=message.pk, message=message, delivered_at=timezone.now())
-        Filter.of(ann).record({message: Judgement("quarantine", score, "model", ["Because."])})
+        Filter.of(ann).record({message: Judgement("quarantine", score, "mlp", ["Because."])})
         return message
 
     return hold

@@ -28,6 +28,7 @@ def url(pattern, ann, hold, publish):
         "mailboxes/": Account.objects.get(),
         "admin/users/": ann,
         "admin/versions/": second,
+        "models/": second,
         "rules/": rule,
         "moves/": Move.objects.create(copy=copy, target=copy.folder, cause="filter"),
         **dict.fromkeys(["messages/", "quarantine/", "history/"], message),

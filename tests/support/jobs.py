@@ -6,9 +6,9 @@ from spamweb.jobs.models import Job
 from spamweb.mailboxes.lifecycle import request_sync
 from spamweb.mailboxes.models import Move
 from spamweb.mailboxes.tasks import import_account, sync_account
-from spamweb.training.tasks import train
+from spamweb.training.tasks import train, tune
 
-TASKS = {"sync": sync_account, "import": import_account, "train": train}
+TASKS = {"sync": sync_account, "import": import_account, "train": train, "tune": tune}
 
 
 def work(kind):

@@ -9,6 +9,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("accounts", "0001_initial"),
+        ("corpus", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -23,6 +24,16 @@ class Migration(migrations.Migration):
                 ("junk_above", models.FloatField()),
                 ("figures", models.JSONField()),
                 (
+                    "stages",
+                    models.CharField(
+                        choices=[("mlp", "MLP"), ("bert", "MLP + BERT"), ("tuned", "MLP + tuned BERT")], max_length=16
+                    ),
+                ),
+                ("encoder", models.CharField(blank=True, max_length=16)),
+                ("without_bert", models.TextField(blank=True)),
+                ("details", models.JSONField(default=dict)),
+                ("objection", models.TextField(blank=True)),
+                (
                     "user",
                     models.ForeignKey(
                         db_index=False,
@@ -31,6 +42,43 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Trace",
+            fields=[
+                (
+                    "message",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="corpus.message",
+                    ),
+                ),
+                ("sketch", models.BinaryField()),
+                ("encoder", models.CharField(blank=True, max_length=16)),
+                ("embedding", models.BinaryField(default=b"")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tuning",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("started_at", models.DateTimeField()),
+                ("losses", models.JSONField(default=list)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("encoder", models.CharField(blank=True, max_length=16)),
+                ("adapter", models.BinaryField(default=b"")),
+                ("margins", models.JSONField(default=dict)),
             ],
         ),
         migrations.CreateModel(

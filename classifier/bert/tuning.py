@@ -1,0 +1,98 @@
+"""Fine-tunes the encoder: subject and body encoded separately, concatenated, dropout, classifier."""
+
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from classifier.bert.encoder import Tokens
+from classifier.bert.heads import Tuned
+from classifier.bert.network import Network
+from classifier.optimising import DEVICE, array, tensor
+
+_FAST_BF16 = (
+    torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu.get_capabilities().get("avx512_bf16")
+)
+
+
+@dataclass(frozen=True)
+class TuningRecipe:
+    rank: int = 8  # of the adapter; 0 trains the whole encoder instead
+    batch: int = 16
+    epochs: float = 2
+    learning_rate: float = 2e-3
+    dropout: float = 0.1
+    balanced: bool = True  # draw both classes equally often
+    steps: tuple[int, float] = (40, 320)  # at least and at most, for one fit: time stays bounded on any mailbox
+
+    def steps_for(self, messages: int) -> int:
+        return int(min(max(math.ceil(self.epochs * messages / self.batch), self.steps[0]), self.steps[1]))
+
+
+PAPER = TuningRecipe(rank=0, batch=20, epochs=5, learning_rate=3e-5, balanced=False, steps=(1, math.inf))
+
+
+class Classifier(nn.Module):
+    def __init__(self, network: Network, recipe: TuningRecipe) -> None:
+        super().__init__()
+        torch.manual_seed(0)
+        self.recipe = recipe
+        self.network = network.requires_grad_(not recipe.rank)
+        self.adapter = nn.ParameterDict(network.new_adapter(recipe.rank) if recipe.rank else {})
+        self.dropout = nn.Dropout(recipe.dropout)
+        self.output = nn.Linear(2 * network.width, 1)
+        self.to(DEVICE)
+
+    def forward(self, batch: Sequence[Tokens]) -> Tensor:
+        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=bool(_FAST_BF16)):
+            both = torch.cat([self._encode(texts) for texts in zip(*batch, strict=True)], 1)  # (messages, 2 * width)
+        logits: Tensor = self.output(self.dropout(both.float()))[:, 0]
+        return logits
+
+    def _encode(self, texts: Sequence[list[int]]) -> Tensor:
+        ids = pad_sequence([torch.tensor(text) for text in texts], batch_first=True, padding_value=-1).to(DEVICE)
+        pooled: Tensor = self.network(ids.clamp(min=0), self.adapter, ids >= 0)
+        return pooled[:, -1]
+
+    def fit(self, messages: Sequence[Tokens], is_spam: NDArray[np.bool_], on_step: Callable[[float], None]) -> None:
+        """`on_step` gets each step's loss."""
+        steps = self.recipe.steps_for(len(messages))
+        trainable = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        optimiser = torch.optim.AdamW(trainable, self.recipe.learning_rate, fused=True)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: min(10 * (step + 1) / steps, 1 - step / steps)
+        )
+        self.train()
+        self.network.eval()  # dropout inside the encoder would take half of the time
+        torch.set_num_threads(min(os.cpu_count() or 1, 8))
+        try:
+            for rows in _batches(is_spam, steps, self.recipe):
+                logits = self([messages[row] for row in rows])
+                loss = nn.functional.binary_cross_entropy_with_logits(logits, tensor(is_spam[rows]))
+                optimiser.zero_grad()
+                loss.backward()
+                nn.utils.clip_grad_norm_(trainable, 1)
+                optimiser.step()
+                schedule.step()
+                on_step(loss.item())
+        finally:
+            torch.set_num_threads(1)
+            self.eval()
+
+    def stored(self) -> Tuned:
+        adapter = {name: array(matrix).astype(np.float16) for name, matrix in self.adapter.items()}
+        return Tuned(adapter, array(self.output.weight)[0].copy(), array(self.output.bias).copy())
+
+
+def _batches(is_spam: NDArray[np.bool_], steps: int, recipe: TuningRecipe) -> Iterator[NDArray[np.int64]]:
+    random = np.random.default_rng(0)
+    pools = [np.flatnonzero(is_spam), np.flatnonzero(~is_spam)] if recipe.balanced else [np.arange(len(is_spam))]
+    need = steps * recipe.batch // len(pools)
+    draws = [np.concatenate([random.permutation(pool) for _ in range(need // len(pool) + 1)])[:need] for pool in pools]
+    yield from np.stack(draws, 1).reshape(steps, recipe.batch)

@@ -1,0 +1,92 @@
+"""Models as bytes: safetensors, with the numbers that are not tensors in a JSON header."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors import numpy as safetensors
+
+from classifier.bert.heads import Head, Tuned
+from classifier.features import SIZE
+from classifier.mlp import UNKNOWN_EMPHASIS, Mlp
+from classifier.model import BertStage, Blend, Model
+from classifier.scale import Scale
+from classifier.thresholds import Thresholds
+
+FORMAT = 1  # a change to the features or the layout needs a new number
+
+Tensors = dict[str, Any]
+
+
+def dump_model(model: Model) -> bytes:
+    known = (model.mlp.direct != 0) | (model.mlp.emphasis != UNKNOWN_EMPHASIS)  # most features never occur
+    sparse = {"known": np.packbits(known), "direct": model.mlp.direct[known], "emphasis": model.mlp.emphasis[known]}
+    tensors = _under("mlp", asdict(model.mlp) | sparse)
+    header: dict[str, Any] = {"scale": asdict(model.scale), "usual_dilution": model.usual_dilution}
+    if bert := model.bert:
+        header["bert"] = {"blend": asdict(bert.blend), "scale": asdict(bert.scale)}
+        tensors |= _under("head", asdict(bert.head)) | (_tuned_tensors(bert.tuned) if bert.tuned else {})
+    return _dump(header, tensors)
+
+
+def load_model(data: bytes) -> Model:
+    """Raises ValueError if the bytes are not a model."""
+    header, tensors = _load(data)
+    mlp = _from("mlp", tensors)
+    known = np.unpackbits(mlp.pop("known")).astype(bool)
+    for name, filler in (("direct", 0), ("emphasis", UNKNOWN_EMPHASIS)):
+        values, mlp[name] = mlp[name], np.full(SIZE, filler, mlp[name].dtype)
+        mlp[name][known] = values
+    bert = header.get("bert") and BertStage(
+        Blend(**header["bert"]["blend"]),
+        _scale(**header["bert"]["scale"]),
+        Head(**_from("head", tensors)),
+        _tuned(tensors) if "tuned.output" in tensors else None,
+    )
+    return Model(Mlp(**mlp), _scale(**header["scale"]), header["usual_dilution"], bert)
+
+
+def dump_tuned(tuned: Tuned) -> bytes:
+    return _dump({}, _tuned_tensors(tuned))
+
+
+def load_tuned(data: bytes) -> Tuned:
+    return _tuned(_load(data)[1])
+
+
+def _tuned_tensors(tuned: Tuned) -> Tensors:
+    return _under("adapter", tuned.adapter) | _under("tuned", {"output": tuned.output, "bias": tuned.bias})
+
+
+def _tuned(tensors: Tensors) -> Tuned:
+    return Tuned(_from("adapter", tensors), **_from("tuned", tensors))
+
+
+def _scale(slope: float, intercept: float, thresholds: dict[str, float]) -> Scale:
+    return Scale(slope, intercept, Thresholds(**thresholds))
+
+
+def _dump(header: dict[str, Any], tensors: Tensors) -> bytes:
+    text = json.dumps({"format": FORMAT, **header}).encode()
+    return safetensors.save({"header": np.frombuffer(text, np.uint8), **tensors})
+
+
+def _load(data: bytes) -> tuple[dict[str, Any], Tensors]:
+    try:
+        tensors = safetensors.load(data)
+    except SafetensorError as error:
+        raise ValueError("it is damaged") from error
+    header = json.loads(tensors["header"].tobytes())
+    if header["format"] != FORMAT:
+        raise ValueError("it is from a later release")
+    return header, tensors
+
+
+def _under(prefix: str, tensors: Tensors) -> Tensors:
+    return {f"{prefix}.{name}": np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+
+
+def _from(prefix: str, tensors: Tensors) -> Tensors:
+    return {name.partition(".")[2]: tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}.")}
