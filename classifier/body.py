@@ -30,6 +30,7 @@ def read_body(root: Part, charset: str) -> Page:
         texts[0] if len(texts) == 1 else condense("\n\n".join(texts)),
         "".join(page.markup for page in pages)[:MAX_TEXT_CHARS],
         list(dict.fromkeys(link for page in pages for link in page.links))[:MAX_LINKS],
+        next((page.excess for page in pages if page.excess), ""),
     )
 
 

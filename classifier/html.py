@@ -7,15 +7,21 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from classifier.padding import condense
 from classifier.visibility import Look, restyle
 
-MAX_TAGS = 20_000  # building a tree takes quadratic time in its depth; later tags are only stripped
+# Building a tree takes quadratic time in its depth, and in a tag's attributes. Past these, tags are only stripped.
+MAX_TAGS = 20_000
+MAX_WORDS = 40_000  # of the source: any of them could be an attribute
 MAX_MARKUP_TAGS = 200
+_ENOUGH_TEXT = 2_000  # with this much seen before a limit, what follows cannot hide the message
 
 _BLOCKS = frozenset("br p div tr td th li dt dd h1 h2 h3 h4 h5 h6 hr pre blockquote center table option".split())  # noqa: SIM905
 _UNSEEN = frozenset({"head", "title", "script", "style", "template", "-comment", "-doctype", None})
 _AS_STYLE = {"color": "color", "text": "color", "bgcolor": "background-color", "background": "background-image"}
 _TAG = re.compile(r"<[a-zA-Z/!][^<>]*>")
+_WORDS = re.compile(rf"""(?:[^\s/"']*+[\s/"']++){{{MAX_WORDS}}}""")
+_INLINE_DATA = re.compile(r";base64,(?:[A-Za-z0-9+/=]{60,}+\s*+)++")
 _SIMPLE_SELECTOR = re.compile(r"[a-z0-9]*([.#][\w-]+)|[a-z0-9]+", re.IGNORECASE)
 _SPACES = re.compile(r"[^\S\n]+")
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -25,17 +31,31 @@ class Page(NamedTuple):
     text: str
     markup: str
     links: list[str]
+    excess: str = ""  # the limit that kept us from telling what a reader sees
 
 
 def read_html(source: str) -> Page:
-    *head, rest = source.split("<", MAX_TAGS)
-    source, rest = ("<".join(head), "<" + rest) if len(head) == MAX_TAGS else (source, "")
-    tree = LexborHTMLParser(source)
-    seen, hidden, markup, links = _walk(tree)
+    source, rest = _within_limits(source)
+    seen, hidden, markup, links = _walk(LexborHTMLParser(source))
+    buried = rest and len(condense(seen)) < _ENOUGH_TEXT
+    excess = f"more than {MAX_TAGS:,} tags or {MAX_WORDS:,} words of HTML before its text" if buried else ""
     # A page that seems to show nothing has probably outwitted us, so it is read whole.
     text = (seen if seen.strip() else hidden) + unescape(_TAG.sub(" ", rest))
     text = _BLANK_LINES.sub("\n\n", _SPACES.sub(" ", text))
-    return Page(text.replace("\n ", "\n").strip(), markup, links)
+    return Page(text.replace("\n ", "\n").strip(), markup, links, excess)
+
+
+def _within_limits(source: str) -> tuple[str, str]:
+    """The part to build a tree from, and the rest."""
+    if len(source) < 2 * MAX_TAGS:
+        return source, ""
+    source = _INLINE_DATA.sub(";base64,", source)
+    *head, rest = source.split("<", MAX_TAGS)
+    end = len(source) - len(rest) - 1 if len(head) == MAX_TAGS else len(source)
+    if words := _WORDS.match(source, 0, end):
+        opened = source.rfind("<", 0, words.end())
+        end = opened if opened > source.rfind(">", 0, words.end()) else words.end()
+    return source[:end], source[end:]
 
 
 def _walk(tree: LexborHTMLParser) -> tuple[str, str, str, list[str]]:

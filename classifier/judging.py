@@ -31,7 +31,7 @@ class Tie(Enum):
 class Judgement(NamedTuple):
     outcome: Outcome
     score: float  # the model's, even where something else decided
-    decided_by: str  # "you", "rule", "correction", "sender", "mlp" or "bert"
+    decided_by: str  # "you", "rule", "correction", "sender", "limit", "mlp" or "bert"
     reasons: list[str]
 
 
@@ -81,6 +81,9 @@ class Judge:
         else:
             leaning = "spam" if pull > 0 else "good mail"
             reasons = [f"The MLP was unsure, and BERT read it as {leaning}: the score is {_PLACES[outcome]}."]
+        if mail.excess and outcome == Outcome.INBOX:
+            reason = f"It could not be read in full ({mail.excess}), so it is held."
+            return Judgement(Outcome.QUARANTINE, assessment.score, "limit", [reason])
         if self.explains:
             sides = {Outcome.INBOX: [False], Outcome.QUARANTINE: [True, False], Outcome.JUNK: [True]}[outcome]
             reasons += filter(None, (evidence(self.model.mlp, mail, assessment, for_spam=side) for side in sides))

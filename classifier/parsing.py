@@ -67,7 +67,7 @@ def parse(raw: bytes) -> Mail:
         markup=page.markup,
         links=tuple(page.links),
         parts=tuple(_describe(part) for part in parts),
-        excess=TOO_LARGE if len(raw) > MAX_MESSAGE_BYTES else excess,
+        excess=TOO_LARGE if len(raw) > MAX_MESSAGE_BYTES else excess or page.excess,
     )
 
 

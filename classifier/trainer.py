@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 
 from classifier import storage
 from classifier.bert.encoder import Encoder
-from classifier.bert.obtaining import Unavailable
+from classifier.bert.obtaining import Unavailable, obtain
 from classifier.examples import Example
 from classifier.lessons import Lesson, study
 from classifier.trainer_protocol import Loss, Ready, Request, Result, Step
@@ -29,7 +29,7 @@ class Trainer:
     def serve(self) -> None:
         request: Request = self.parent.recv()
         try:
-            encoder, without_bert = request.source.obtain(self.progress), ""
+            encoder, without_bert = obtain(request.source, self.progress), ""
         except Unavailable as reason:
             encoder, without_bert = None, str(reason)
         self.parent.send(Ready(without_bert))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from classifier.bert.obtaining import EncoderSource
+from classifier.bert.source import EncoderSource
 from classifier.figures import Scores
 
 # By default torch's threads spin while they wait for each other, which is ruinous on a busy machine.

@@ -47,6 +47,7 @@ OAUTH_CLIENTS = {
     for key in ("google", "microsoft")
 }
 MICROSOFT_TENANT = _setting("SPAMWEB_MICROSOFT_TENANT") or "common"
+ENCODER = _setting("SPAMWEB_ENCODER") or "sentence-transformers/all-MiniLM-L6-v2"
 
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_words("SPAMWEB_ALLOWED_HOSTS")]

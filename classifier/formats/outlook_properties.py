@@ -4,7 +4,7 @@ import struct
 from email.utils import quote
 from io import BytesIO
 
-from olefile import OleFileIO  # type: ignore[import-untyped]
+from olefile import OleFileIO
 
 from classifier.decoding import decode, likely_charset
 from classifier.limits import MAX_PARTS

@@ -12,7 +12,7 @@ from spamweb.filtering.verdicts import Filter
 
 def check(arguments: Namespace) -> None:
     user = find_user(arguments.user)
-    filter_ = Filter.of(user, with_bert=arguments.model == "full")
+    filter_ = Filter.of(user, with_bert=arguments.model == "full", explains=False)
     if filter_ is None:
         raise Problem(f"{user.username} has no model yet. {labels.counts(user).missing or 'Run `spamweb train`.'}")
     checked = 0

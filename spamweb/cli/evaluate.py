@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from classifier.bert.encoder import Encoder
-from classifier.bert.obtaining import Unavailable
+from classifier.bert.obtaining import Unavailable, obtain
 from classifier.figures import Scores
 from classifier.job_file import BadJob, read_job
 from classifier.progress import Progress
@@ -50,7 +50,7 @@ def _encoder(arguments: Namespace, progress: Progress) -> Encoder | None:
     source = encoder.source()
     source.forget_failure()
     try:
-        return source.obtain(progress)
+        return obtain(source, progress)
     except Unavailable as reason:
         if arguments.fine_tune or arguments.model == "classic-bert":
             raise Problem(str(reason)) from reason

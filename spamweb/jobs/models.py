@@ -15,7 +15,6 @@ class Job(models.Model):
         UPLOAD = "upload", "Importing a file"
         TRAIN = "train", "Training"
         TUNE = "tune", "Fine-tuning BERT"
-        ENCODER = "encoder", "Preparing BERT"
 
     class State(models.TextChoices):
         WAITING = "waiting"

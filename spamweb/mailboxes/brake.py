@@ -10,7 +10,7 @@ from django.core.cache import cache
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from classifier.judging import Judgement
+from classifier.judging import MODEL_STAGES, Judgement
 from classifier.parsing import Mail, parse
 from classifier.thresholds import Outcome
 from spamweb.corpus.models import Content, Label
@@ -27,10 +27,16 @@ GOOD_MESSAGES_EACH = 3
 
 
 def is_due(account: Account, filter_: Filter, mails: Sequence[Mail], judgements: Sequence[Judgement]) -> bool:
-    new = [(mail.sender, one.outcome) for mail, one in zip(mails, judgements, strict=True) if one.decided_by == "model"]
+    new = [
+        (mail.sender, one.outcome)
+        for mail, one in zip(mails, judgements, strict=True)
+        if one.decided_by in MODEL_STAGES
+    ]
     if account.mode != Account.Mode.FILTER or all(outcome != Outcome.JUNK for _, outcome in new):
         return False
-    recent = Verdict.objects.filter(user=account.user, decided_by="model", given_at__gte=account.filtering_since)
+    recent = Verdict.objects.filter(
+        user=account.user, decided_by__in=MODEL_STAGES, given_at__gte=account.filtering_since
+    )
     run = [*reversed(new), *recent.order_by("-given_at").values_list("message__sender", "outcome")[:RUN]][:RUN]
     junked = [sender for sender, outcome in run if outcome == Outcome.JUNK]
     return len(junked) >= NEARLY_ALL and (_junks_known_good(filter_) or _good_senders(account, junked) >= GOOD_SENDERS)
@@ -46,7 +52,7 @@ def _junks_known_good(filter_: Filter) -> bool:
         good = Content.objects.filter(message__user=filter_.user, message__label__is_spam=False)
         good = good.filter(message__outgoing=False).exclude(message__label__source=Label.Source.DECISION)
         judgements = filter_.check([parse(content.raw) for content in good.order_by("-pk")[:KNOWN_GOOD_TRIED]])
-        junked = [one.outcome == Outcome.JUNK for one in judgements if one.decided_by == "model"]
+        junked = [one.outcome == Outcome.JUNK for one in judgements if one.decided_by in MODEL_STAGES]
         return sum(junked) > max(len(junked) / 2, 2)
 
     # A flood would otherwise pay for this with every message.

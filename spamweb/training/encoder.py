@@ -1,15 +1,14 @@
 """The encoder that this site is set to use."""
 
-import os
 from pathlib import Path
 
 from django.conf import settings
 
-from classifier.bert.obtaining import EncoderSource
+from classifier.bert.source import EncoderSource
 
 
 def source() -> EncoderSource:
-    setting = os.environ.get("SPAMWEB_ENCODER") or "sentence-transformers/all-MiniLM-L6-v2"
+    setting = settings.ENCODER
     folder = Path(setting).expanduser()
     name = "" if setting.lower() == "none" else str(folder.resolve()) if folder.is_dir() else setting
     return EncoderSource(name, settings.DATA_DIR / "encoders")

@@ -78,18 +78,16 @@ def test_sent_mail_vouches_for_its_recipients_and_threads_but_not_for_its_author
     assert verdict(ann, letters.spam(sender="new@deals.example", In_Reply_To="<id@home>")).outcome == "quarantine"
 
 
-def test_without_the_encoder_the_mlp_filters_alone_and_the_dashboard_says_so(
-    client, ann, corpus, monkeypatch, tmp_path
-):
-    monkeypatch.setenv("SPAMWEB_ENCODER", str(tmp_path))
+def test_without_the_encoder_the_mlp_filters_alone_and_the_dashboard_says_so(client, ann, corpus, settings, tmp_path):
+    settings.ENCODER = str(tmp_path)
     assert retrain(ann).stages == "mlp"
     assert verdict(ann, letters.spam(99)).outcome == "junk"
     client.force_login(ann)
     assert f"The MLP filters alone.</strong> The encoder {tmp_path} could not be loaded" in client.get("/").text
 
 
-def test_fine_tuning_is_scheduled_served_and_kept_by_later_retrains(ann, corpus, monkeypatch, tiny_bert_folder):
-    monkeypatch.setenv("SPAMWEB_ENCODER", str(tiny_bert_folder))
+def test_fine_tuning_is_scheduled_served_and_kept_by_later_retrains(ann, corpus, settings, tiny_bert_folder):
+    settings.ENCODER = str(tiny_bert_folder)
     assert retrain(ann).stages == "bert"
     assert Trace.objects.exclude(embedding=b"").count() == 120
     frozen = verdict(ann, letters.doubtful())
@@ -107,6 +105,6 @@ def test_fine_tuning_is_scheduled_served_and_kept_by_later_retrains(ann, corpus,
     assert len(Tuning.objects.get().margins) == 121
     assert not Job.objects.filter(kind="tune", state="waiting")
 
-    monkeypatch.setenv("SPAMWEB_ENCODER", "none")
+    settings.ENCODER = "none"
     assert verdict(ann, letters.doubtful()).decided_by == "mlp"
     assert "encoder has changed" in versions.live(ann).without_bert

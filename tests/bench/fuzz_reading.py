@@ -10,7 +10,6 @@ import time
 import traceback
 from pathlib import Path
 
-from classifier.features import extract
 from classifier.files import Found
 from classifier.formats.names import kind_of_folder
 from classifier.parsing import parse
@@ -19,6 +18,7 @@ from tests.classifier import saved
 from tests.classifier.padded import PADDED
 from tests.classifier.test_files import SAMPLES, read
 from tests.classifier.test_parsing import FRAGMENTS
+from tests.support.training import features_of
 
 PACKERS = [gzip.compress, lambda data: saved.zipped({"a/b": data}), lambda data: saved.tarred({"a/b": data})]
 
@@ -41,7 +41,7 @@ def exercise(data, name):
         kind_of_folder(item.place.folders)
         messages += [(item.entry.raw, item.mail)] if isinstance(item, Found) else []
     for raw, mail in messages:
-        extract(mail)
+        features_of(mail)
         without_attachments(unwrapped(raw))
         assert mail.date is None or mail.date.tzinfo
         assert b"\0" not in text_only(mail) + mail.sender.encode() + mail.header("from").encode()

@@ -15,7 +15,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from classifier.evaluation import read_job
+from classifier.job_file import read_job
 from tests.bench.live_mailbox import as_delivered
 from tests.support import letters, servers
 from tests.support.mailbox import Mailbox

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from classifier.evaluation import read_job
+from classifier.job_file import read_job
 from classifier.parsing import normalise
 from tests.support import servers
 from tests.support.mailbox import Mailbox

@@ -9,6 +9,7 @@ import time
 from classifier.features import extract
 from classifier.parsing import parse
 from classifier.slimming import without_attachments
+from classifier.wording import wording
 from tests.classifier.padded import PADDED, PITCH
 
 SIZES = (490_000, 4_900_000, 49_000_000)
@@ -20,7 +21,7 @@ def measure(name, size):
     resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
     started = time.process_time()
     mail = parse(raw)
-    extract(mail)
+    extract(mail, wording(mail))
     seconds = time.process_time() - started
     lost = "" if PITCH in mail.text else " LOST"
     lost += "" if PITCH in parse(without_attachments(raw)).text else " NOT KEPT"

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from classifier.bert.obtaining import obtain
 from classifier.examples import Example
 from classifier.figures import Scores
 from classifier.job_file import read_job
@@ -28,7 +29,7 @@ MONTH = timedelta(days=30)
 class Bench:
     def __init__(self, job):
         configure()
-        self.encoder = encoder.source().obtain(quietly)
+        self.encoder = obtain(encoder.source(), quietly)
         self.random = random.Random(0)
         rows = read_job(job)
         self.train, self.test = (

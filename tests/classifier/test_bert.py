@@ -7,7 +7,8 @@ import torch
 
 from classifier.bert.encoder import Encoder, unit
 from classifier.bert.network import Network
-from classifier.bert.obtaining import EncoderSource, Unavailable
+from classifier.bert.obtaining import Unavailable, obtain
+from classifier.bert.source import EncoderSource
 from classifier.bert.tuning import Classifier, TuningRecipe
 from classifier.calibration import fit_blend
 from classifier.fine_tuning import fine_tune
@@ -22,7 +23,7 @@ from tests.support.training import examples, quietly, train_on
 
 @pytest.fixture(scope="module")
 def encoder(tiny_bert_folder, tmp_path_factory):
-    return EncoderSource(str(tiny_bert_folder), tmp_path_factory.mktemp("store")).obtain(quietly)
+    return obtain(EncoderSource(str(tiny_bert_folder), tmp_path_factory.mktemp("store")), quietly)
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def model(encoder):
 
 def test_the_default_encoder_knows_what_words_mean_and_loses_little_in_int8(tmp_path):
     try:
-        encoder = EncoderSource("sentence-transformers/all-MiniLM-L6-v2", tmp_path).obtain(quietly)
+        encoder = obtain(EncoderSource("sentence-transformers/all-MiniLM-L6-v2", tmp_path), quietly)
     except Unavailable as reason:
         pytest.skip(f"this needs the Hugging Face hub. {reason}")
     texts = "Cheap pills, no prescription", "Discount medication without a doctor", "Choir practice is on Thursday"
@@ -57,7 +58,7 @@ def test_mail_unlike_anything_in_training_counts_as_unsure(model):
 
 def test_a_stored_model_needs_the_very_encoder_that_it_was_trained_on(model, encoder, tmp_path):
     stored, mail = load_model(dump_model(model)), parse(letters.doubtful())
-    other = EncoderSource(str(tiny_bert.write(tmp_path / "other", seed=1)), tmp_path).obtain(quietly)
+    other = obtain(EncoderSource(str(tiny_bert.write(tmp_path / "other", seed=1)), tmp_path), quietly)
     assert stored.using(encoder).score(mail) == model.score(mail)
     mlp_alone = train_on(examples()).model
     for fallback in (stored.using(other), stored.using(None)):
@@ -116,6 +117,6 @@ def test_an_encoder_that_cannot_be_loaded_is_named_and_not_tried_again_at_once(t
     for mend in (lambda: None, lambda: tiny_bert.write(folder)):
         mend()
         with pytest.raises(Unavailable, match="empty could not be loaded"):
-            source.obtain(quietly)
+            obtain(source, quietly)
     source.forget_failure()
-    assert source.obtain(quietly) is source.prepared()
+    assert obtain(source, quietly) is source.prepared()

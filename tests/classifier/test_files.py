@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier import limits
-from classifier.features import extract
 from classifier.files import Found, messages_in, messages_of
 from classifier.formats import mbox, streams
 from classifier.formats.entries import Place
@@ -16,6 +15,7 @@ from classifier.formats.names import kind_of_folder
 from classifier.parsing import parse
 from tests.classifier import saved
 from tests.support import letters
+from tests.support.training import features_of
 
 TRICKY = b"From: a@b.example\nSubject: Films\n\nBl\xc3\xa5.\n\nFrom Russia with love\nYear: 1963\n\nFrom here on\n"
 MESSAGES = [letters.ham(1), TRICKY, letters.letter("Hi", "plain", html="<p>Buy <a href='http://x.example'>it</a>")]
@@ -32,7 +32,7 @@ def outcomes(items):
 
 
 def essence(mail):
-    return mail.digest, mail.text, extract(mail).tolist()
+    return mail.digest, mail.text, features_of(mail).tolist()
 
 
 FORMS = {

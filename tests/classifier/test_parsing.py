@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from classifier.features import extract
 from classifier.parsing import parse
 from classifier.slimming import MAX_KEPT_BYTES, unwrapped, without_attachments
 from tests.classifier.padded import ENCODED, HTML, LAST_PART, PADDED, PITCH
 from tests.support import letters
+from tests.support.training import features_of
 
 
 def test_the_html_part_is_read_rather_than_the_plain_one_beside_it():
@@ -89,7 +89,7 @@ def test_a_copied_message_id_does_not_share_a_digest():
 def test_other_filters_headers_are_not_features():
     raw = letters.ham()
     marked = b"X-Spam-Flag: YES\nPrecedence: junk\nX-Gmail-Labels: Spam\nStatus: RO\n" + raw
-    assert (extract(parse(marked)) == extract(parse(raw))).all()
+    assert (features_of(parse(marked)) == features_of(parse(raw))).all()
 
 
 def test_cutting_out_attachments_changes_no_feature():
@@ -98,7 +98,7 @@ def test_cutting_out_attachments_changes_no_feature():
     message.add_attachment(bytes(range(256)) * 1000, maintype="application", subtype="pdf", filename="plan.pdf")
     slim = without_attachments(message.as_bytes())
     assert len(slim) < 1000
-    assert (extract(parse(slim)) == extract(parse(message.as_bytes()))).all()
+    assert (features_of(parse(slim)) == features_of(parse(message.as_bytes()))).all()
 
 
 FRAGMENTS = [
@@ -116,10 +116,10 @@ def test_any_bytes_give_text_that_a_database_takes(raw):
     for text in (mail.text, mail.sender, *(value for _, value in mail.headers)):
         assert b"\0" not in text.encode()
     assert mail.date is None or mail.date.tzinfo
-    assert (extract(mail) >= 0).all()
+    assert (features_of(mail) >= 0).all()
 
 
-@pytest.mark.parametrize("name", [name for name in PADDED if "HTML" not in name])
+@pytest.mark.parametrize("name", PADDED)
 def test_padding_hides_nothing_from_the_filter_or_from_the_stored_copy(name):
     raw = PADDED[name](2_200_000)
     mail, kept = parse(raw), without_attachments(raw)
@@ -129,11 +129,27 @@ def test_padding_hides_nothing_from_the_filter_or_from_the_stored_copy(name):
 
 
 @pytest.mark.parametrize(
+    "page",
+    [b"<p>A line of a long report.</p>" * 30_000, b'<img src="data:image/png;base64,' + b"AAA/" * 99_000 + b'">'],
+)
+def test_long_honest_html_passes_no_limit(page):
+    mail = parse(b"Content-Type: text/html\n\n" + page + b"Regards")
+    assert (mail.excess, mail.text[-7:]) == ("", "Regards")
+
+
+@pytest.mark.parametrize(
     ("name", "excess"),
-    [("headers", "1,000 headers"), ("empty parts", "1,000 MIME parts"), ("nested parts", "50 levels"), ("filler", "")],
+    [
+        ("headers", "1,000 headers"),
+        ("empty parts", "1,000 MIME parts"),
+        ("nested parts", "50 levels"),
+        ("nested HTML", "20,000 tags"),
+        ("HTML attributes", "40,000 words"),
+        ("filler", ""),
+    ],
 )
 def test_the_limit_that_a_message_passes_is_named(name, excess):
-    found = parse(PADDED[name](50_000)).excess
+    found = parse(PADDED[name](900_000)).excess
     assert excess in found if excess else not found
 
 

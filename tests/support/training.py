@@ -1,10 +1,16 @@
 from classifier.examples import Example
+from classifier.features import extract
 from classifier.lessons import study
+from classifier.wording import wording
 from tests.support import letters
 
 
 def quietly(*progress):
     pass
+
+
+def features_of(mail):
+    return extract(mail, wording(mail))
 
 
 def examples(each=60):

@@ -25,7 +25,6 @@ class Migration(migrations.Migration):
                             ("upload", "Importing a file"),
                             ("train", "Training"),
                             ("tune", "Fine-tuning BERT"),
-                            ("encoder", "Preparing BERT"),
                         ],
                         max_length=16,
                     ),
