@@ -4,61 +4,59 @@ from pathlib import Path
 
 import environ
 
-from spamweb import data_folder
+from spamweb import data_folder, environment
 from spamweb.errors import Problem
-
-env = environ.Env()
-
-
-def _setting(name: str) -> str:
-    """Unset and empty mean the same."""
-    return str(env.str(name, "")).strip()
-
-
-def _words(name: str) -> list[str]:
-    return _setting(name).lower().replace(",", " ").split()
-
-
-def _count(name: str, default: int) -> int:
-    text = _setting(name) or str(default)
-    if not text.isdecimal() or not int(text):
-        raise Problem(f"{name} must be a whole number above 0, not {text!r}.")
-    return int(text)
-
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has templates/ and static/ inside the package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-DATA_DIR = data_folder.prepare(Path(_setting("SPAMWEB_DATA_DIR") or "~/.local/share/spamweb").expanduser())
-SECRET_KEY = _setting("SPAMWEB_SECRET_KEY") or data_folder.key(DATA_DIR / "secret.key")
-CREDENTIALS_KEY = _setting("SPAMWEB_CREDENTIALS_KEY") or data_folder.key(DATA_DIR / "credentials.key")
+DATA_DIR = data_folder.prepare(Path(environment.text("SPAMWEB_DATA_DIR") or "~/.local/share/spamweb").expanduser())
+SECRET_KEY = environment.text("SPAMWEB_SECRET_KEY") or data_folder.key(DATA_DIR / "secret.key")
+CREDENTIALS_KEY = environment.text("SPAMWEB_CREDENTIALS_KEY") or data_folder.key(DATA_DIR / "credentials.key")
 
 # The web server takes in a whole request before anyone has signed in, so a large file comes in pieces.
 MAX_REQUEST_BYTES = 32 * 2**20
 
-PRIVATE_IMAP_HOSTS = _words("SPAMWEB_PRIVATE_IMAP_HOSTS")
-IMPORT_PER_FOLDER = _count("SPAMWEB_IMPORT_PER_FOLDER", 10_000)
+PRIVATE_IMAP_HOSTS = environment.words("SPAMWEB_PRIVATE_IMAP_HOSTS")
+IMPORT_PER_FOLDER = environment.count("SPAMWEB_IMPORT_PER_FOLDER", 10_000)
 # Gmail allows 2,500 MB a day, which the user's mail apps share, and two of our days can touch one of its.
-IMPORT_BYTES_PER_DAY = _count("SPAMWEB_IMPORT_MB_PER_DAY", 1_000) * 10**6
-KEPT_PER_CLASS = _count("SPAMWEB_KEPT_PER_CLASS", 25_000)
+IMPORT_BYTES_PER_DAY = environment.count("SPAMWEB_IMPORT_MB_PER_DAY", 1_000) * 10**6
+KEPT_PER_CLASS = environment.count("SPAMWEB_KEPT_PER_CLASS", 25_000)
 OAUTH_CLIENTS = {
-    key: (_setting(f"SPAMWEB_{key.upper()}_CLIENT_ID"), _setting(f"SPAMWEB_{key.upper()}_CLIENT_SECRET"))
+    key: (
+        environment.text(f"SPAMWEB_{key.upper()}_CLIENT_ID"),
+        environment.text(f"SPAMWEB_{key.upper()}_CLIENT_SECRET"),
+    )
     for key in ("google", "microsoft")
 }
-MICROSOFT_TENANT = _setting("SPAMWEB_MICROSOFT_TENANT") or "common"
-ENCODER = _setting("SPAMWEB_ENCODER") or "sentence-transformers/all-MiniLM-L6-v2"
+MICROSOFT_TENANT = environment.text("SPAMWEB_MICROSOFT_TENANT") or "common"
+ENCODER = environment.text("SPAMWEB_ENCODER") or "sentence-transformers/all-MiniLM-L6-v2"
+
+_public = environment.url("SPAMWEB_PUBLIC_URL", {"https": 443, "http": 80})
+# Where people reach the dashboard, without a closing slash. If it is not set, `spamweb serve` fills in its own address.
+PUBLIC_URL = _public.origin if _public else "http://127.0.0.1:8000"
+
+_smtp = environment.url("SPAMWEB_SMTP_URL", {"smtp": 25, "smtp+tls": 587, "smtps": 465})
+CAN_SEND_MAIL = _smtp is not None
+if _smtp:
+    EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp.host, _smtp.port, _smtp.login, _smtp.password
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp.scheme == "smtp+tls", _smtp.scheme == "smtps"
+else:  # or Django would try port 25 of this machine
+    EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = environment.text("SPAMWEB_MAIL_FROM") or f"spamweb@{_public.host if _public else 'localhost'}"
 
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_words("SPAMWEB_ALLOWED_HOSTS")]
-ROOT_URLCONF = "spamweb.dashboard.urls"
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("SPAMWEB_ALLOWED_HOSTS")]
+ROOT_URLCONF = "spamweb.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-if _database_url := _setting("DATABASE_URL"):
+if _database_url := environment.text("DATABASE_URL"):
     if not _database_url.startswith(("postgres://", "postgresql://")):
         raise Problem("DATABASE_URL must start with postgresql://. Leave it unset to use SQLite.")
-    DATABASES = {"default": env.db_url_config(_database_url)}
+    DATABASES = {"default": environ.Env.db_url_config(_database_url)}
 else:
     DATABASES = {
         "default": {
@@ -69,23 +67,25 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = _setting("REDIS_URL") or "memory://localhost"
+CELERY_BROKER_URL = environment.text("REDIS_URL") or "memory://localhost"
 if not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "memory://")):
     raise Problem("REDIS_URL must start with redis:// or rediss://. Leave it unset to run without Redis.")
 # The in-memory transport sleeps a whole second between looks unless told otherwise.
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if _setting("REDIS_URL") else {"polling_interval": 0.02}
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if environment.text("REDIS_URL") else {"polling_interval": 0.02}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 INSTALLED_APPS = [
     "spamweb.dashboard",
+    "spamweb.digest",
     "spamweb.transfers",
     "spamweb.mailboxes",
     "spamweb.filtering",
     "spamweb.training",
     "spamweb.corpus",
     "spamweb.jobs",
+    "spamweb.audit",
     "spamweb.accounts",
     "allauth",
     "allauth.account",

@@ -15,6 +15,9 @@ def parser() -> ArgumentParser:
     serve.add_argument("--port", type=_port, default=8000, help="default: 8000")
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on; default: this machine only")
 
+    demo = _command(commands, "demo", "demo:demo", "serve a sample mailbox to click through", needs_site=False)
+    demo.add_argument("--port", type=_port, default=8000, help="default: 8000")
+
     user = _command(_group(commands, "user", "manage users"), "add", "users:add_user", "create a user")
     user.add_argument("name")
     user.add_argument("--admin", action="store_true", help="may see everyone's model versions and roll them back")

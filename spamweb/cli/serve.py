@@ -13,6 +13,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 from waitress import create_server
 
+from spamweb import environment
 from spamweb.accounts import first_admin
 from spamweb.errors import Problem
 from spamweb.jobs import running, worker
@@ -43,6 +44,8 @@ def serve(arguments: Namespace) -> None:
     host = f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(host)
     address = f"http://{host}:{getattr(server, 'effective_port', arguments.port)}"
+    if not environment.text("SPAMWEB_PUBLIC_URL"):
+        settings.PUBLIC_URL = address
     token = first_admin.issue_token()
     print(f"spamweb is running at {address}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
     if token:

@@ -1,6 +1,3 @@
-from allauth.account import views as allauth
-from django.urls import path, reverse_lazy
-
 from spamweb.dashboard.views import (
     admin,
     connecting,
@@ -27,11 +24,4 @@ urlpatterns = [
     *models.urlpatterns,
     *admin.urlpatterns,
     *files.urlpatterns,
-    path("login/", allauth.login, name="account_login"),
-    path("logout/", allauth.logout, name="account_logout"),
-    path(
-        "password/",
-        allauth.PasswordChangeView.as_view(success_url=reverse_lazy("home")),
-        name="account_change_password",
-    ),
 ]

@@ -1,0 +1,1 @@
+"""A periodic mail that lists what is held."""
