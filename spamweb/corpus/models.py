@@ -16,9 +16,16 @@ class Message(models.Model):
     subject = models.TextField(blank=True)
     received_at = models.DateTimeField()
     outgoing = models.BooleanField(default=False)  # the user wrote it; only its text is kept
+    ours = models.BooleanField(default=False)  # spamweb wrote it, so it is neither filtered nor learned
+    keywords = models.TextField(blank=True)  # the sender and subject, folded for searching
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "digest"], name="one_message_per_content")]
+        indexes = [
+            # With the keywords in it, a search that finds nothing reads the index alone.
+            models.Index(fields=["user", "-received_at", "-id", "keywords"], name="newest_mail"),
+            models.Index(fields=["user"], condition=models.Q(outgoing=True), name="sent_mail"),
+        ]
 
 
 class Content(models.Model):
@@ -46,6 +53,12 @@ class Label(models.Model):
         DECISION = 60, "released or reported"
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
+    user = models.ForeignKey(User, models.CASCADE, db_index=False)
     is_spam = models.BooleanField()
     source = models.PositiveSmallIntegerField(choices=Source)
     given_at = models.DateTimeField(default=timezone.now)
+    set_aside = models.BooleanField(default=False)  # it stands, but no model learns from it
+    learned_in = models.PositiveIntegerField(null=True)  # the number of the first model version that trained on it
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "set_aside", "is_spam", "source", "learned_in"], name="labels_by_kind")]

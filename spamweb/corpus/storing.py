@@ -12,7 +12,9 @@ from django.utils import timezone
 from classifier.parsing import Mail, parse
 from classifier.slimming import text_only, unwrapped, without_attachments
 from spamweb.accounts.models import User
+from spamweb.corpus import stamps
 from spamweb.corpus.models import Content, Message
+from spamweb.corpus.searching import keywords
 
 
 @dataclass(frozen=True)
@@ -61,4 +63,6 @@ def _row(user: User, item: Prepared) -> Message:
         subject=item.mail.subject,
         received_at=item.received_at,
         outgoing=item.outgoing,
+        ours=stamps.is_ours(user, item.mail),
+        keywords=keywords(item.mail),
     )

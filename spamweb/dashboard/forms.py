@@ -98,7 +98,7 @@ class RuleForm(forms.Form):
 
     def clean_pattern(self) -> str:
         try:
-            return rules.pattern(self.cleaned_data["pattern"])
+            return rules.Rule.typed("allow", None, self.cleaned_data["pattern"]).pattern
         except ValueError as error:
             raise forms.ValidationError(str(error)) from error
 

@@ -1,50 +1,85 @@
-"""A user's two thresholds, and their effect on stored scores. Nothing here runs a model."""
+"""A user's two thresholds: their own numbers, a preset, or the live model's suggestion."""
 
-from datetime import timedelta
-from typing import NamedTuple
+import math
+from enum import StrEnum
+from typing import Any
 
-from django.utils import timezone
+from django.db import transaction
 
-from classifier.figures import tally
-from classifier.judging import MODEL_STAGES
 from classifier.thresholds import Thresholds
 from spamweb.accounts.models import User
-from spamweb.filtering.models import OwnThresholds, Verdict
+from spamweb.filtering.models import OwnThresholds, Receipt
 from spamweb.training import versions
-from spamweb.training.models import ModelVersion
-
-RECENT = timedelta(days=30)
 
 
-class Effect(NamedTuple):
-    """Messages by outcome."""
+class Preset(StrEnum):
+    CAUTIOUS = "cautious"
+    BALANCED = "balanced"
+    STRICT = "strict"
 
-    ham: dict[str, int]  # held out of training
-    spam: dict[str, int]
-    recent: dict[str, int]  # new mail that the model decided
+    def around(self, suggested: Thresholds) -> Thresholds:
+        """A preset is a distance from the model's suggestion, so it stays apt as the model changes."""
+        if self == Preset.BALANCED:
+            return suggested
+        hold, junk = _SHIFTS[self]
+        junk_above = max(_shifted(suggested.junk, junk), min(suggested.junk, 0.6))
+        return Thresholds(min(_shifted(suggested.quarantine, hold), junk_above), junk_above)
+
+
+_SHIFTS = {Preset.CAUTIOUS: (1.0, 2.5), Preset.STRICT: (-1.5, -1.0)}  # in log-odds
 
 
 def own(user: User) -> Thresholds | None:
+    """None where the model's suggestion applies."""
     row = OwnThresholds.objects.filter(user=user).first()
+    if row and row.preset:
+        live = versions.live(user)
+        return Preset(row.preset).around(live.version.thresholds) if live else None
     return Thresholds(row.quarantine_above, row.junk_above) if row else None
 
 
-def choose(user: User, thresholds: Thresholds) -> None:
-    values = {"quarantine_above": thresholds.quarantine, "junk_above": thresholds.junk}
-    OwnThresholds.objects.update_or_create(user=user, defaults=values)
+def current(user: User) -> Thresholds | None:
+    """None until the user has a model, or numbers of their own."""
+    return own(user) or (live.version.thresholds if (live := versions.live(user)) else None)
 
 
-def follow_the_model(user: User) -> None:
+def preset_of(user: User) -> Preset | None:
+    """None where the user has set numbers."""
+    name = OwnThresholds.objects.filter(user=user).values_list("preset", flat=True).first()
+    return Preset.BALANCED if name is None else Preset(name) if name else None
+
+
+def choose(user: User, thresholds: Thresholds) -> Receipt:
+    note = (
+        f"New mail is now held above {100 * thresholds.quarantine:.6g}% and junked above {100 * thresholds.junk:.6g}%."
+    )
+    return _change(user, {"quarantine_above": thresholds.quarantine, "junk_above": thresholds.junk}, note)
+
+
+def choose_preset(user: User, preset: Preset) -> Receipt:
+    row = None if preset == Preset.BALANCED else {"preset": preset}
+    return _change(user, row, f"Your thresholds are now {preset}, and follow each new model.")
+
+
+def follow_the_model(user: User) -> Receipt:
+    return choose_preset(user, Preset.BALANCED)
+
+
+def restore(user: User, row: dict[str, Any] | None) -> None:
     OwnThresholds.objects.filter(user=user).delete()
+    if row:
+        OwnThresholds.objects.create(user=user, **row)
+    user.touch()
 
 
-def effect(version: ModelVersion, thresholds: Thresholds) -> Effect:
-    held_out = versions.held_out(version)
-    recent = Verdict.objects.filter(
-        user=version.user_id, decided_by__in=MODEL_STAGES, given_at__gte=timezone.now() - RECENT
-    )
-    return Effect(
-        tally(held_out.ham, thresholds),
-        tally(held_out.spam, thresholds),
-        tally(recent.values_list("score", flat=True), thresholds),
-    )
+@transaction.atomic
+def _change(user: User, row: dict[str, Any] | None, note: str) -> Receipt:
+    user.lock()
+    before = OwnThresholds.objects.filter(user=user).values("preset", "quarantine_above", "junk_above").first()
+    restore(user, row)
+    return Receipt.objects.create(user=user, kind=Receipt.Kind.SETTING, note=note, before={"thresholds": before})
+
+
+def _shifted(score: float, log_odds: float) -> float:
+    weight = score * math.exp(log_odds)
+    return round(weight / (weight + 1 - score), 6)

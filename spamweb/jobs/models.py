@@ -15,6 +15,8 @@ class Job(models.Model):
         UPLOAD = "upload", "Importing a file"
         TRAIN = "train", "Training"
         TUNE = "tune", "Fine-tuning BERT"
+        DIGEST = "digest", "Sending the digest"
+        ERASE = "erase", "Deleting an account"
 
     class State(models.TextChoices):
         WAITING = "waiting"

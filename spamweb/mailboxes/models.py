@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from spamweb.accounts.models import User
 from spamweb.corpus.models import Message
+from spamweb.filtering.models import Receipt
 
 
 class Account(models.Model):
@@ -146,6 +147,7 @@ class Move(models.Model):
         FILTER = "filter", "Filtered"
         RESCUE = "rescue", "Rescued"
         USER = "user", "Your decision"
+        RESORT = "resort", "New thresholds"
         UNDO = "undo", "Put back"
 
     class State(models.TextChoices):
@@ -176,3 +178,11 @@ class Move(models.Model):
             )
         ]
         indexes = [models.Index(fields=["target", "state"], name="moves_by_target")]
+
+
+class EarlierPlace(models.Model):
+    """Where a copy lay, or was bound for, before a receipt's action."""
+
+    receipt = models.ForeignKey(Receipt, models.CASCADE, related_name="earlier_places")
+    copy = models.ForeignKey(Copy, models.CASCADE, related_name="+")
+    folder = models.ForeignKey(Folder, models.CASCADE, related_name="+")

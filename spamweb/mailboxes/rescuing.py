@@ -11,6 +11,7 @@ from classifier.thresholds import Outcome
 from spamweb.accounts.models import User
 from spamweb.corpus.models import Label
 from spamweb.errors import Problem
+from spamweb.filtering.models import SecondOpinion
 from spamweb.filtering.verdicts import Filter
 from spamweb.mailboxes import journal
 from spamweb.mailboxes.fetching import Item
@@ -37,7 +38,12 @@ class Rescuer:
     def consider(self, delivered: list[Copy]) -> None:
         for copy in delivered:
             judgement = self.judgements.get(copy.message.digest)
-            if judgement and judgement.outcome == Outcome.INBOX and copy.uid >= self.junk.history_below_uid:
+            if not judgement or copy.message.ours or copy.uid < self.junk.history_below_uid:
+                continue
+            if copy.delivered_at > timezone.now() - JUST_DELIVERED:
+                opinion = {"score": judgement.score, "outcome": judgement.outcome, "reasons": judgement.reasons}
+                SecondOpinion.objects.get_or_create(message=copy.message, user=self.junk.account.user, defaults=opinion)
+            if judgement.outcome == Outcome.INBOX:
                 Copy.objects.filter(pk=copy.pk).update(rescue_score=judgement.score)
                 self._rescue_if_sure(copy, judgement)
 
@@ -47,7 +53,8 @@ class Rescuer:
         is_sure = judgement.decided_by in ("you", "rule") or judgement.score < SURE_BELOW
         # Once only: mail that comes back stays, or we and the provider would pass it to and fro.
         is_first = not Copy.objects.filter(message=copy.message, folder__account=self.junk.account, pk__lt=copy.pk)
-        if self.filter and inbox and is_sure and is_first and copy.delivered_at > timezone.now() - JUST_DELIVERED:
+        is_fresh = copy.delivered_at > timezone.now() - JUST_DELIVERED
+        if self.filter and not self.filter.paused and inbox and is_sure and is_first and is_fresh:
             reasons = [*judgement.reasons, "Your provider had put it in Junk."]
             self.filter.record({copy.message: judgement._replace(reasons=reasons)})
             journal.plan(copy, inbox, Move.Cause.RESCUE)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from classifier.judging import Judgement
 from classifier.parsing import Mail
-from spamweb.filtering.verdicts import Filter
+from spamweb.filtering.verdicts import Filter, is_paused
 from spamweb.mailboxes import brake, journal
 from spamweb.mailboxes.models import Account, Copy, Folder, Move
 
@@ -27,7 +27,7 @@ class Sorter:
         self.filter.record({copy.message: self._judgement(copy) for copy in delivered})
         # Read afresh: the user may have switched filtering while the batch was being fetched.
         inbox = Folder.objects.select_related("account").get(pk=self.inbox.pk)
-        if inbox.account.mode != Account.Mode.FILTER:
+        if inbox.account.mode != Account.Mode.FILTER or is_paused(inbox.account.user):
             return
         if self.runaway:
             brake.pull(inbox.account)

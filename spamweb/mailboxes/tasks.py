@@ -7,11 +7,15 @@ from spamweb.mailboxes.syncing import sync
 
 @job_task(Job.Kind.IMPORT)
 def import_account(run: Run) -> None:
-    if account := Account.objects.select_related("user").filter(pk=run.job.subject_id).first():
+    if account := _account(run):
         import_history(account, run)
 
 
 @job_task(Job.Kind.SYNC)
 def sync_account(run: Run) -> None:
-    if account := Account.objects.select_related("user").filter(pk=run.job.subject_id).first():
+    if account := _account(run):
         sync(account, run)
+
+
+def _account(run: Run) -> Account | None:
+    return Account.objects.select_related("user").filter(pk=run.job.subject_id, user__is_active=True).first()

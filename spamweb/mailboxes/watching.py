@@ -57,7 +57,7 @@ class Supervisor:
 
     def _look_for_accounts(self) -> None:
         sessions.close_unused()
-        rows = Account.objects.values_list("pk", "connected_at", "filtering_since")
+        rows = Account.objects.filter(user__is_active=True).values_list("pk", "connected_at", "filtering_since")
         current = {pk: tuple(details) for pk, *details in rows}
         for pk, watcher in list(self.watchers.items()):
             if current.get(pk) != watcher.details:

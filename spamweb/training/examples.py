@@ -15,7 +15,7 @@ _BATCH = 200
 
 def batches(user: User, run: Run, encoder: str, tuned_margins: Mapping[str, float]) -> Iterator[list[Example]]:
     """Every decision, and the newest mail of each kind, oldest first."""
-    newest = Label.objects.filter(message__user=user).order_by("-message__received_at", "-pk")
+    newest = Label.objects.filter(user=user, set_aside=False).order_by("-message__received_at", "-pk")
     keys = newest.values_list("message__received_at", "pk")
     chosen = {
         *keys.filter(source=Label.Source.DECISION),

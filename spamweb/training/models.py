@@ -22,6 +22,7 @@ class ModelVersion(models.Model):
     quarantine_above = models.FloatField()
     junk_above = models.FloatField()
     figures = models.JSONField()  # on held-out mail, at these thresholds
+    roc = models.JSONField(default=list)  # pairs of the shares of good mail and of spam above a score
     stages = models.CharField(max_length=16, choices=Stages)
     encoder = models.CharField(max_length=16, blank=True)  # the fingerprint
     without_bert = models.TextField(blank=True)  # why the encoder was not to be had

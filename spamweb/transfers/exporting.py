@@ -72,3 +72,4 @@ def restore_extras(user: User, file: IO[bytes]) -> None:
     except Exception as error:  # of zipfile, of json, or of what they gave
         raise ValueError("its list of the people you have written to is damaged") from error
     Acquaintance.objects.bulk_create(rows, 500, ignore_conflicts=True)
+    user.touch()

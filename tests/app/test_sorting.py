@@ -4,8 +4,8 @@ import pytest
 
 from classifier.thresholds import Thresholds
 from spamweb.corpus.models import Label, Message
-from spamweb.filtering import thresholds
-from spamweb.filtering.models import Rule, Verdict
+from spamweb.filtering import rules, thresholds
+from spamweb.filtering.models import Verdict
 from spamweb.jobs import queue
 from spamweb.mailboxes import journal, lifecycle
 from spamweb.mailboxes.corrections import correct
@@ -34,9 +34,9 @@ def test_mail_goes_three_ways_and_teaches_nothing(account, mailbox):
 
 
 def test_rules_come_before_the_model_and_belong_to_their_owner(account, mailbox, outsider):
-    Rule.objects.create(user=account.user, action="allow", pattern="deals.example")
-    Rule.objects.create(user=account.user, action="block", pattern="ex@friends.example")
-    Rule.objects.create(user=outsider, action="block", pattern="friends.example")
+    rules.add(account.user, "allow", None, "deals.example")
+    rules.add(account.user, "block", None, "ex@friends.example")
+    rules.add(outsider, "block", None, "friends.example")
     mailbox.deliver(letters.spam(subject="allowed"), letters.ham(subject="blocked", sender="Ex <EX@friends.example>"))
     mailbox.deliver(letters.ham(subject="good"))
     jobs.sync(account)

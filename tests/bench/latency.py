@@ -24,8 +24,8 @@ from tests.support.site import Site
 PROBE_SENDER = "probe@deals.example"
 PREPARE = f"""
 from spamweb.accounts.models import User
-from spamweb.filtering.models import Rule
-result = Rule.objects.create(user=User.objects.get(username="ann"), action="block", pattern="{PROBE_SENDER}").pk
+from spamweb.filtering import rules
+result = rules.add(User.objects.get(username="ann"), "block", None, "{PROBE_SENDER}").pk
 """
 CONNECTIONS = """
 from django.db import connection

@@ -5,7 +5,7 @@ from classifier.judging import Judge, Tie
 from classifier.memory import Correction, Memory, proven_sender
 from classifier.parsing import parse
 from classifier.resemblance import sketch
-from classifier.rules import Action
+from classifier.rules import Rule, Rules
 from classifier.wording import wording
 from tests.support import letters
 
@@ -61,8 +61,8 @@ def test_only_the_receivers_aligned_pass_counts(results, passed):
     ],
 )
 def test_trust_in_a_sender_goes_as_far_as_the_proof(judge, trust, results, outcome):
-    rules, tie = ({"deals.example": Action.ALLOW}, None) if trust == "rule" else ({}, trust)
-    judgement = judge(rules=rules)(with_results(letters.spam(), results), tie=tie)
+    rules, tie = ([Rule.typed("allow", None, "deals.example")], None) if trust == "rule" else ([], trust)
+    judgement = judge(rules=Rules(rules))(with_results(letters.spam(), results), tie=tie)
     assert judgement.outcome == outcome
     assert ("so it is held" in judgement.reasons[0]) == (outcome == "quarantine")
 

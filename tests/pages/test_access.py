@@ -20,7 +20,7 @@ every_url = pytest.mark.parametrize("pattern", urlpatterns, ids=lambda pattern: 
 def url(pattern, ann, hold, publish):
     """The pattern, filled in with Ann's things. A new kind of URL fails here until it is listed."""
     message = hold(letters.letter("private-subject", "private-text", "private-sender@x.example"))
-    rule = Rule.objects.create(user=ann, action="allow", pattern="private-rule.example")
+    rule = Rule.objects.create(user=ann, action="allow", kind="domain", pattern="private-rule.example")
     first, second = versions.live(ann).version, publish(ann)
     versions.roll_back(first)
     copy = message.copies.get()

@@ -11,7 +11,7 @@ def test_the_effect_comes_from_stored_scores_alone(as_ann, hold):
     hold(letters.doubtful(), 0.45)
     Artifact.objects.update(weights=b"no model", held_out={"ham": [0.1, 0.3, 0.7], "spam": [0.5, 0.9]})
     effect = as_ann.get("/thresholds/effect/?quarantine=20&junk=60").context["effect"]
-    assert [list(row.values()) for row in effect] == [[1, 1, 1], [0, 1, 1], [0, 1, 0]]
+    assert [list(row.values()) for row in effect] == [[1, 1, 1], [0, 1, 1]]
 
 
 def test_saving_moves_no_delivered_mail(as_ann, ann, hold):

@@ -22,6 +22,8 @@ class Migration(migrations.Migration):
                 ("subject", models.TextField(blank=True)),
                 ("received_at", models.DateTimeField()),
                 ("outgoing", models.BooleanField(default=False)),
+                ("ours", models.BooleanField(default=False)),
+                ("keywords", models.TextField(blank=True)),
                 (
                     "user",
                     models.ForeignKey(
@@ -72,10 +74,30 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("given_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("set_aside", models.BooleanField(default=False)),
+                ("learned_in", models.PositiveIntegerField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["user", "-received_at", "-id", "keywords"], name="newest_mail"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(condition=models.Q(("outgoing", True)), fields=["user"], name="sent_mail"),
         ),
         migrations.AddConstraint(
             model_name="message",
             constraint=models.UniqueConstraint(fields=("user", "digest"), name="one_message_per_content"),
+        ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["user", "set_aside", "is_spam", "source", "learned_in"], name="labels_by_kind"),
         ),
     ]

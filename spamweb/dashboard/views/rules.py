@@ -7,13 +7,14 @@ from django.views.decorators.http import require_POST
 from spamweb.dashboard.access import Request, owned
 from spamweb.dashboard.forms import RuleForm
 from spamweb.filtering.models import Rule
+from spamweb.filtering.rules import add
 
 
 def rules(request: Request) -> HttpResponse:
     form = RuleForm(request.POST or None)
     if form.is_valid():
         action, pattern = form.cleaned_data["action"], form.cleaned_data["pattern"]
-        Rule.objects.update_or_create(user=request.user, pattern=pattern, defaults={"action": action})
+        add(request.user, action, None, pattern)
         messages.success(request, f"New mail from {pattern} is {action}ed.")
         return redirect("rules")
     listed = Rule.objects.filter(user=request.user).order_by("action", "pattern")

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 from spamweb.dashboard.access import Request
 from spamweb.dashboard.forms import ThresholdsForm
 from spamweb.filtering import thresholds
+from spamweb.filtering.effects import effect as effect_of
 from spamweb.training import versions
 
 
@@ -38,9 +39,12 @@ def _context(request: Request, form: ThresholdsForm) -> dict[str, Any]:
     context: dict[str, Any] = {"live": live, "own": own, "form": form}
     if live and not form.is_bound:
         current = own or live.version.thresholds
-        context |= {"form": ThresholdsForm.showing(current), "effect": thresholds.effect(live.version, current)}
+        context |= {
+            "form": ThresholdsForm.showing(current),
+            "effect": effect_of(versions.held_out(live.version), current),
+        }
     elif live and form.is_valid():
-        context["effect"] = thresholds.effect(live.version, form.thresholds)
+        context["effect"] = effect_of(versions.held_out(live.version), form.thresholds)
     return context
 
 

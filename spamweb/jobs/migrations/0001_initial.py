@@ -25,6 +25,8 @@ class Migration(migrations.Migration):
                             ("upload", "Importing a file"),
                             ("train", "Training"),
                             ("tune", "Fine-tuning BERT"),
+                            ("digest", "Sending the digest"),
+                            ("erase", "Deleting an account"),
                         ],
                         max_length=16,
                     ),

@@ -10,6 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("corpus", "0001_initial"),
+        ("filtering", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -91,6 +92,30 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Copy",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uid", models.BigIntegerField()),
+                ("delivered_at", models.DateTimeField()),
+                ("route", models.CharField(blank=True, max_length=16)),
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("gone", models.BooleanField(default=False)),
+                ("rescue_score", models.FloatField(null=True)),
+                (
+                    "copied_from",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="mailboxes.copy"
+                    ),
+                ),
+                (
+                    "message",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="copies", to="corpus.message"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Folder",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -125,34 +150,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Copy",
+            name="EarlierPlace",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("uid", models.BigIntegerField()),
-                ("delivered_at", models.DateTimeField()),
-                ("route", models.CharField(blank=True, max_length=16)),
-                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("gone", models.BooleanField(default=False)),
-                ("rescue_score", models.FloatField(null=True)),
                 (
-                    "copied_from",
+                    "copy",
                     models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="mailboxes.copy"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="mailboxes.copy"
                     ),
                 ),
                 (
-                    "message",
+                    "receipt",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="copies", to="corpus.message"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="earlier_places",
+                        to="filtering.receipt",
                     ),
                 ),
                 (
                     "folder",
                     models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.CASCADE, to="mailboxes.folder"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="mailboxes.folder"
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="copy",
+            name="folder",
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to="mailboxes.folder"),
         ),
         migrations.CreateModel(
             name="Move",
@@ -165,6 +191,7 @@ class Migration(migrations.Migration):
                             ("filter", "Filtered"),
                             ("rescue", "Rescued"),
                             ("user", "Your decision"),
+                            ("resort", "New thresholds"),
                             ("undo", "Put back"),
                         ],
                         max_length=16,

@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ("quarantine_above", models.FloatField()),
                 ("junk_above", models.FloatField()),
                 ("figures", models.JSONField()),
+                ("roc", models.JSONField(default=list)),
                 (
                     "stages",
                     models.CharField(

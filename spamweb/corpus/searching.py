@@ -1,0 +1,35 @@
+"""Finding mail by its sender and subject, whatever the case and accents."""
+
+import unicodedata
+from contextlib import suppress
+
+from django.db.models import QuerySet
+
+from classifier.parsing import Mail
+from spamweb.corpus.models import Message
+
+MAX_WORDS = 10
+_FIELD_CHARS = 200  # three of them must fit in a row of a PostgreSQL index
+
+
+def keywords(mail: Mail) -> str:
+    named = _folded(mail.header("from"))[:_FIELD_CHARS]
+    domain = mail.sender.rpartition("@")[2]
+    spellings = [mail.sender]
+    if "xn--" in domain:
+        with suppress(UnicodeError):
+            spellings.append(mail.sender.removesuffix(domain) + domain.encode().decode("idna"))
+    addresses = " ".join(folded for folded in map(_folded, spellings) if folded not in named)
+    return f"{addresses[:_FIELD_CHARS]} {named} {_folded(mail.subject)[:_FIELD_CHARS]}".strip()
+
+
+def matching(messages: QuerySet[Message], typed: str) -> QuerySet[Message]:
+    """Those that have every word."""
+    for word in _folded(typed).split()[:MAX_WORDS]:
+        messages = messages.filter(keywords__contains=word.strip('<>",;“”').removeprefix("mailto:"))
+    return messages
+
+
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if unicodedata.category(letter) not in ("Mn", "Cf"))
