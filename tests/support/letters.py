@@ -31,7 +31,7 @@ _numbers = count()
 def letter(subject, text, sender="ann@friends.example", html=None, **headers):
     message = EmailMessage()
     message["From"], message["To"], message["Subject"] = sender, "me@home.example", subject
-    message["Message-ID"] = f"<{next(_numbers)}@mail.example>"
+    message["Message-ID"] = f"<{next(_numbers):06}@mail.example>"  # its length must not tell the label
     for name, value in headers.items():
         message[name.replace("_", "-")] = value
     message.set_content(text)
