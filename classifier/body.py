@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from classifier.decoding import decode
 from classifier.headers import first
-from classifier.html import MAX_TAGS, Page, read_html
+from classifier.html import MAX_MARKUP_CHARS, MAX_TAGS, Page, read_html
 from classifier.mime import Part
 from classifier.padding import MAX_TEXT_CHARS, condense, is_blank
 
@@ -28,7 +28,7 @@ def read_body(root: Part, charset: str) -> Page:
     texts = [page.text for page in pages if page.text]
     return Page(
         texts[0] if len(texts) == 1 else condense("\n\n".join(texts)),
-        "".join(page.markup for page in pages)[:MAX_TEXT_CHARS],
+        "".join(page.markup for page in pages)[:MAX_MARKUP_CHARS],
         list(dict.fromkeys(link for page in pages for link in page.links))[:MAX_LINKS],
         next((page.excess for page in pages if page.excess), ""),
     )
@@ -81,4 +81,4 @@ def _page(source: str, is_html: bool) -> Page:
         page = read_html(source)
         return page._replace(text=condense(page.text))
     text = condense(source.replace("\r\n", "\n"))
-    return Page(text, "", _URL.findall(text))
+    return Page(text, "", _URL.findall(text) if "://" in text else [])

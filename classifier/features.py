@@ -1,9 +1,7 @@
 """A message as a set of hashed features, in several views that are weighed separately."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +10,12 @@ from classifier.disguises import without_accents
 from classifier.parsing import Mail
 from classifier.wording import Wording
 
-Features = NDArray[np.int32]
+Ids = NDArray[np.int32]
+
+
+class Features(NamedTuple):
+    ids: Ids  # ascending, without repeats
+    sections: NDArray[np.uint8]  # of the text, in which each first occurs
 
 
 class View(NamedTuple):
@@ -35,10 +38,11 @@ AUTHOR = View(MARKUP.end, 16, 1.0)  # who wrote it, and with what
 ROUTE = View(AUTHOR.end, 17, 1.0)  # how it came
 VIEWS = (WORDS, TOKENS, TEXT, LEAD, SUBJECT, MARKUP, AUTHOR, ROUTE)
 SIZE = ROUTE.end
-VIEW_OF = np.repeat(np.arange(len(VIEWS), dtype=np.uint8), [2**view.bits for view in VIEWS])
+EDGES = np.array([*(view.start for view in VIEWS), SIZE], np.int32)
 GAINS = np.array([view.gain for view in VIEWS], np.float32)
 TEXT_CHARS, LEAD_CHARS = 3000, 400
-OPENING_CHARS = (150, 400, 1000)
+SECTION_ENDS = (150, 400, 1000)  # in characters of the body; the fourth section is the rest
+SECTIONS = len(SECTION_ENDS) + 1
 
 # Only these are read: others may carry another filter's verdict, a mail app's status or the date.
 _HEADERS = {
@@ -50,40 +54,41 @@ _HEADERS = {
     ROUTE: {"received", "return-path", "errors-to", "sender", "list-id", "list-unsubscribe", "to", "cc"},
 }
 _MAX_HEADERS = 20  # in each view
-_WORD = re.compile(r"[^\W\d_]{2,20}|[$€£%!]")
+_WIDE_PUNCTUATION = re.compile("[¡«»¿\u2010-\u2027\u3001-\u3011]")
 _SAME_DIGIT = bytes.maketrans(b"123456789", b"000000000")  # digits mostly tell the date
+_SPREAD = np.uint32(0x9E3779B1)
+_IN_TOKEN = np.arange(256) != ord(" ")
+_IN_WORD = np.array([byte > 127 or chr(byte).isalpha() for byte in range(256)])
+_SIGNS = np.array([chr(byte) in "$%!" for byte in range(256)])
+_MAX_BYTES = 2**15
+# A polynomial hash: differences of one running sum give every word's, and the inverse takes its position out again.
+_POWERS, _INVERSES = (
+    np.full(_MAX_BYTES, base, np.uint32).cumprod(dtype=np.uint32) for base in (0x01000193, pow(0x01000193, -1, 2**32))
+)
 
 
 def extract(mail: Mail, wording: Wording) -> Features:
-    """Ascending, without repeats."""
-    return _distinct(
-        [
-            *_text_views(wording.subject, wording.body),
-            grams(f" {without_accents(wording.subject[:200])} ", SUBJECT),
-            grams(" ".join(mail.links[:100])[:1000] + mail.markup[:2000], MARKUP),
-            grams("\n".join([*(line for _, line in header_lines(mail, AUTHOR)), *mail.parts[:10]]), AUTHOR),
-            grams("\n".join(line for _, line in header_lines(mail, ROUTE)), ROUTE),
-        ]
-    )
+    text = without_accents(f"{wording.subject} {wording.body}")
+    ends = np.array([len(text[: len(wording.subject) + 1 + end].encode()) for end in SECTION_ENDS])
+    # Each id is sorted with its section as a last digit, so that the first of equal ids has the earliest.
+    keys = [ids * SECTIONS + ends.searchsorted(at, "right").astype(np.int32) for ids, at in _words(text)]
+    for view, chars in ((TEXT, TEXT_CHARS), (LEAD, LEAD_CHARS)):
+        keys.append(grams(text[:chars], view) * SECTIONS)
+        for end in ends:
+            keys[-1][end:] += 1
+    keys += [
+        grams(f" {without_accents(wording.subject[:200])} ", SUBJECT) * SECTIONS,
+        grams(" ".join(mail.links[:100])[:1000] + mail.markup, MARKUP) * SECTIONS,
+        grams("\n".join([*(line for _, line in header_lines(mail, AUTHOR)), *mail.parts[:10]]), AUTHOR) * SECTIONS,
+        grams("\n".join([line for _, line in header_lines(mail, ROUTE)]), ROUTE) * SECTIONS,
+    ]
+    return _distinct(np.concatenate(keys))
 
 
-def openings(wording: Wording) -> list[Features]:
-    """The views of the text, as they would be if it ended early."""
-    cuts = (cut for cut in OPENING_CHARS if cut < len(wording.body))
-    return [_distinct(_text_views(wording.subject, wording.body[:cut])) for cut in cuts]
-
-
-def word_features(text: str) -> Features:
-    tokens = set(text.lower().encode().translate(_SAME_DIGIT).split())
-    words = set(_WORD.findall(b" ".join(tokens).decode()))
-    return np.concatenate([_hashed(map(str.encode, words), WORDS), _hashed(tokens, TOKENS)])
-
-
-def grams(text: str, view: View) -> Features:
+def grams(text: str, view: View) -> Ids:
     """Every run of four bytes, in order, hashed into the view's range."""
     data = text.encode().translate(_SAME_DIGIT)
-    runs: NDArray[np.uint32] = np.ndarray(max(len(data) - 3, 0), "<u4", data, strides=(1,))
-    return ((runs * np.uint32(0x9E3779B1)) >> (32 - view.bits)).astype(np.int32) + view.start
+    return _placed(np.ndarray(max(len(data) - 3, 0), "<u4", data, strides=(1,)), view)
 
 
 def header_lines(mail: Mail, view: View) -> list[tuple[str, str]]:
@@ -96,18 +101,29 @@ def header_lines(mail: Mail, view: View) -> list[tuple[str, str]]:
     ][:_MAX_HEADERS]
 
 
-def _text_views(subject: str, body: str) -> list[Features]:
-    text = without_accents(f"{subject} {body}")
-    return [word_features(text), grams(text[:TEXT_CHARS], TEXT), grams(text[:LEAD_CHARS], LEAD)]
+def _words(text: str) -> list[tuple[Ids, NDArray[np.intp]]]:
+    """Tokens, words and signs, with where each starts."""
+    text = text.lower() if text.isascii() else _WIDE_PUNCTUATION.sub("'", text.lower())
+    data = np.frombuffer(b" %s " % text.encode()[: _MAX_BYTES - 2].translate(_SAME_DIGIT), np.uint8)
+    sums = (data * _POWERS[: len(data)]).cumsum(dtype=np.uint32)
+    codes = data.astype(np.intp)
+    found = []
+    for member, view in ((_IN_TOKEN, TOKENS), (_IN_WORD, WORDS), (_SIGNS, WORDS)):
+        inside = member.take(codes)
+        edges = (inside[1:] != inside[:-1]).nonzero()[0]
+        before, last = edges[::2], edges[1::2]
+        found.append((_placed((sums.take(last) - sums.take(before)) * _INVERSES.take(before), view), before))
+    return found
 
 
-def _distinct(parts: list[Features]) -> Features:
-    features = np.concatenate(parts)
-    features.sort()
-    first = np.ones(len(features), bool)
-    np.not_equal(features[1:], features[:-1], out=first[1:])
-    return features[first]
+def _placed(hashes: NDArray[np.uint32], view: View) -> Ids:
+    return ((hashes * _SPREAD) >> (32 - view.bits)).view(np.int32) + view.start
 
 
-def _hashed(items: Iterable[bytes], view: View) -> Features:
-    return (np.fromiter(map(crc32, items), np.uint32) >> (32 - view.bits)).astype(np.int32) + view.start
+def _distinct(keys: Ids) -> Features:
+    keys.sort()
+    ids = keys // SECTIONS
+    first = np.ones(len(ids), bool)
+    np.not_equal(ids[1:], ids[:-1], out=first[1:])
+    kept = first.nonzero()[0]
+    return Features(ids.take(kept), (keys.take(kept) & (SECTIONS - 1)).astype(np.uint8))

@@ -13,17 +13,18 @@ from classifier.visibility import Look, restyle
 # Building a tree takes quadratic time in its depth, and in a tag's attributes. Past these, tags are only stripped.
 MAX_TAGS = 20_000
 MAX_WORDS = 40_000  # of the source: any of them could be an attribute
-MAX_MARKUP_TAGS = 200
+MAX_MARKUP_CHARS = 2_000
 _ENOUGH_TEXT = 2_000  # with this much seen before a limit, what follows cannot hide the message
 
 _BLOCKS = frozenset("br p div tr td th li dt dd h1 h2 h3 h4 h5 h6 hr pre blockquote center table option".split())  # noqa: SIM905
-_UNSEEN = frozenset({"head", "title", "script", "style", "template", "-comment", "-doctype", None})
+_UNSEEN = frozenset({"head", "title", "script", "style", "template", "-comment", "-doctype"})
 _AS_STYLE = {"color": "color", "text": "color", "bgcolor": "background-color", "background": "background-image"}
+_STYLING = frozenset({*_AS_STYLE, "style", "hidden"})
 _TAG = re.compile(r"<[a-zA-Z/!][^<>]*>")
 _WORDS = re.compile(rf"""(?:[^\s/"']*+[\s/"']++){{{MAX_WORDS}}}""")
 _INLINE_DATA = re.compile(r";base64,(?:[A-Za-z0-9+/=]{60,}+\s*+)++")
 _SIMPLE_SELECTOR = re.compile(r"[a-z0-9]*([.#][\w-]+)|[a-z0-9]+", re.IGNORECASE)
-_SPACES = re.compile(r"[^\S\n]+")
+_SPACES = re.compile(r"[^\S\n](?:(?<! )|(?=[^\S\n]))[^\S\n]*+")  # but not a single plain one
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
@@ -60,30 +61,38 @@ def _within_limits(source: str) -> tuple[str, str]:
 
 def _walk(tree: LexborHTMLParser) -> tuple[str, str, str, list[str]]:
     sheet = _style_sheet(tree)
-    seen, hidden, markup, links = (list[str]() for _ in range(4))
-    stack: list[tuple[LexborNode | None, Look]] = [(tree.root, Look())]
-    while stack:
-        node, look = stack.pop()
-        if node is None:  # the end of a block
-            seen.append("\n")
+    seen, hidden, links = (list[str]() for _ in range(3))
+    markup = ""
+    open_elements: list[tuple[LexborNode, Look, bool]] = []  # each with the look around it, and whether it is a block
+    node, look = tree.root, Look()
+    while node is not None or open_elements:
+        if node is None:
+            node, look, is_block = open_elements.pop()
+            if is_block:
+                seen.append("\n")
         elif (tag := node.tag) == "-text":
             text = node.text_content or ""
-            (seen if text.isspace() or look.is_legible else hidden).append(text)
-        elif tag not in _UNSEEN:
+            (seen if look.is_legible or text.isspace() else hidden).append(text)
+        elif tag and tag not in _UNSEEN:
             attributes = node.attributes
-            style = _style(str(tag), attributes, sheet) if attributes or sheet else ""
-            if (inner := restyle(look, style[:2000]) if style else look) is None:
-                hidden.append(node.text(separator=" "))
+            styled = sheet or not _STYLING.isdisjoint(attributes)
+            if inner := restyle(look, _style(tag, attributes, sheet)[:2000]) if styled else look:
+                if inner.is_legible and len(markup) <= MAX_MARKUP_CHARS:
+                    markup += _opening_tag(tag, attributes)
+                if tag == "a" and (link := (attributes.get("href") or "").strip()):
+                    links.append(link)
+                if is_block := tag in _BLOCKS:
+                    seen.append("\n")
+                open_elements.append((node, look, is_block))
+                node, look = node.first_child, inner
                 continue
-            if inner.is_legible and len(markup) < MAX_MARKUP_TAGS:
-                markup.append("<" + " ".join([str(tag), *(f"{k}={(v or '')[:200]}" for k, v in attributes.items())]))
-            if tag == "a" and (link := (attributes.get("href") or "").strip()):
-                links.append(link)
-            if tag in _BLOCKS:
-                seen.append("\n")
-                stack.append((None, look))
-            stack.extend((child, inner) for child in reversed(list(node.iter(include_text=True))))
-    return "".join(seen), " ".join(hidden), ">".join(markup), links
+            hidden.append(node.text(separator=" "))
+        node = node.next
+    return "".join(seen), " ".join(hidden), markup[:-1], links
+
+
+def _opening_tag(tag: str, attributes: dict[str, str | None]) -> str:
+    return "<" + " ".join([tag, *[f"{name}={(value or '')[:200]}" for name, value in attributes.items()]]) + ">"
 
 
 def _style(tag: str, attributes: dict[str, str | None], sheet: dict[str, str]) -> str:

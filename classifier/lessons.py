@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from classifier.bert.encoder import Embedding, Encoder, Tokens
 from classifier.bert.heads import Tuned
 from classifier.examples import Example
-from classifier.features import OPENING_CHARS, Features, extract
+from classifier.features import Features, extract
 from classifier.parsing import parse
 from classifier.progress import Progress
 from classifier.resemblance import sketch
-from classifier.wording import Wording, wording
+from classifier.wording import wording
 
 THREADS = min(os.cpu_count() or 1, 4)
 
@@ -28,7 +28,6 @@ class Lesson:
     decided: bool
     week: int  # of its arrival
     features: Features
-    opening: Wording
     sketch: bytes | None  # only where the caller has none yet
     tokens: Tokens | None
     embedding: Embedding | None
@@ -59,7 +58,6 @@ def study(
                 decided=example.decided,
                 week=date.toordinal() // 7 if date else 0,
                 features=extract(mail, words),
-                opening=words._replace(body=words.body[: max(OPENING_CHARS) + 1]),
                 sketch=None if example.sketched else sketch(words),
                 tokens=None,
                 embedding=np.frombuffer(example.embedding, np.float16) if example.embedding else None,

@@ -1,52 +1,83 @@
 """The trained network, in NumPy: a sigmoid hidden layer over a vocabulary, beside direct n-gram connections."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.features import AUTHOR, GAINS, LEAD, VIEW_OF, VIEWS, Features, openings
-from classifier.wording import Wording
+from classifier.features import AUTHOR, EDGES, GAINS, LEAD, SECTIONS, VIEWS, Features, Ids
 
 EMPHASIS_STEPS = 64  # emphasis is stored in a byte, in steps of 1/64
 UNKNOWN_EMPHASIS = 45  # unknown features dilute the known ones, so unfamiliar mail scores nearer the middle
 
+_TEXT_VIEWS, _CONTENT_VIEWS = VIEWS.index(LEAD) + 1, VIEWS.index(AUTHOR)
+_FIRST_CELLS = np.arange(len(VIEWS)) * SECTIONS
+
+
+class Reading(NamedTuple):
+    margin: float  # above zero leans to spam
+    dilution: float  # how much spammier the text's opening is than the whole
+    novelty: float  # the share of the content's features that training gave no weight
+
 
 @dataclass(frozen=True)
 class Mlp:
-    emphasis: NDArray[np.uint8]  # (features,) how strongly each feature is fed in
-    direct: NDArray[np.float16]  # (features,)
-    vocabulary: NDArray[np.int32]  # (words,) the word features that feed the hidden layer
+    """Most features never occur in one person's mail, so only the known ones have a row. Row 0 is for all others."""
+
+    known: NDArray[np.uint64]  # (features / 64,) a bit for each
+    emphasis: NDArray[np.uint8]  # (rows,) how strongly each feature is fed in
+    direct: NDArray[np.float16]  # (rows,)
+    vocabulary: Ids  # (words,) the word features that feed the hidden layer
     hidden: NDArray[np.float32]  # (words, units)
     hidden_bias: NDArray[np.float32]  # (units,)
     output: NDArray[np.float32]  # (units,)
     bias: NDArray[np.float32]  # (1,)
 
-    def margin(self, features: Features) -> float:
-        """Above zero leans to spam."""
-        present = features.take(features.searchsorted(self.vocabulary), mode="clip") == self.vocabulary
-        units = 0.5 + 0.5 * np.tanh(0.5 * (self.hidden[present].sum(0) + self.hidden_bias))  # the sigmoid
-        return float(self.pulls(features).sum() + units @ self.output + self.bias[0])
+    def read(self, features: Features) -> Reading:
+        rows = self._rows(features.ids)
+        edges = features.ids.searchsorted(EDGES)
+        cells = _FIRST_CELLS.repeat(edges[1:] - edges[:-1]) + features.sections
+        values, weights = self.emphasis.take(rows).astype(np.float64), self.direct.take(rows).astype(np.float64)
+        squares, sums = (
+            np.bincount(cells, values * other, len(VIEWS) * SECTIONS).reshape(-1, SECTIONS).cumsum(1)
+            for other in (values, weights)
+        )
+        pulls = GAINS[:, None] * sums / np.sqrt(np.maximum(squares, 1))  # (views, sections) were the text to end there
+        text, content = pulls[:_TEXT_VIEWS].sum(0), weights[: edges[_CONTENT_VIEWS]]
 
-    def pulls(self, features: Features) -> NDArray[np.float32]:
+        present = features.ids.take(features.ids.searchsorted(self.vocabulary), mode="clip") == self.vocabulary
+        units = 0.5 + 0.5 * np.tanh(0.5 * (present @ self.hidden + self.hidden_bias))  # the sigmoid
+        return Reading(
+            margin=float(pulls[:, -1].sum() + units @ self.output + self.bias[0]),
+            dilution=float(text.max() - text[-1]),
+            novelty=1 - np.count_nonzero(content) / max(len(content), 1),
+        )
+
+    def pulls(self, ids: Ids) -> NDArray[np.float32]:
         """What each feature adds to the margin through its direct connection."""
-        return inputs(features, self.emphasis) * self.direct[features]
+        rows = self._rows(ids)
+        return inputs(ids, self.emphasis.take(rows)) * self.direct.take(rows)
 
-    def dilution(self, features: Features, wording: Wording) -> float:
-        """How much spammier the text's opening is than the whole."""
-        whole = self.pulls(features[: features.searchsorted(LEAD.end)]).sum()
-        return float(max((self.pulls(opening).sum() for opening in openings(wording)), default=whole) - whole)
+    def _rows(self, ids: Ids) -> NDArray[np.intp]:
+        """A known feature's row is the number of known features up to it."""
+        words = (ids >> 6).astype(np.intp)
+        up_to = self.known.take(words) << (~ids & 63).astype(np.uint64)
+        rows: NDArray[np.intp] = (self._rows_before.take(words) + np.bitwise_count(up_to)) * (up_to.view(np.int64) < 0)
+        return rows
 
-    def novelty(self, features: Features) -> float:
-        """The share of the content's features that training gave no weight."""
-        content = features[: features.searchsorted(AUTHOR.start)]
-        return 1 - np.count_nonzero(self.direct[content]) / max(len(content), 1)
+    @cached_property
+    def _rows_before(self) -> NDArray[np.intp]:
+        counts = np.bitwise_count(self.known).astype(np.intp)
+        return np.asarray(counts.cumsum() - counts)
 
 
-def inputs(features: Features, emphasis: NDArray[np.uint8]) -> NDArray[np.float32]:
+def inputs(ids: Ids, emphasis: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Each feature's input value, with every view scaled to its own length, so that none drowns the others."""
-    values = emphasis[features].astype(np.float32)
-    views = VIEW_OF[features]
-    lengths = np.sqrt(np.bincount(views, values * values, len(VIEWS)), dtype=np.float32)
-    values *= (GAINS / np.maximum(lengths, 1))[views]
+    values = emphasis.astype(np.float32)
+    edges = ids.searchsorted(EDGES).tolist()
+    for view, start, end in zip(VIEWS, edges, edges[1:], strict=False):
+        part = values[start:end]
+        part *= view.gain / max(float(part @ part) ** 0.5, 1)
     return values

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from classifier.features import AUTHOR, ROUTE, SIZE, VIEW_OF, VIEWS, WORDS
+from classifier.features import AUTHOR, EDGES, ROUTE, SIZE, VIEWS, WORDS
 from classifier.lessons import Lesson, labels
 from classifier.mlp import EMPHASIS_STEPS, UNKNOWN_EMPHASIS, Mlp, inputs
 from classifier.optimising import DEVICE, array, balanced, fit_max_margin, minimise, tensor
@@ -42,14 +42,14 @@ class MlpRecipe:
 
 
 PAPER = MlpRecipe(hidden_share=1, hidden_decay=0.2, hidden_steps=200, direct=())
-_MIN_MESSAGES = 2  # a feature seen once teaches nothing about the next message
+_FEW = 100  # examples of the rarer class
 
 
 def fit_mlp(lessons: Sequence[Lesson], weights: NDArray[np.float64], recipe: MlpRecipe) -> Mlp:
     is_spam = labels(lessons)
     received = np.flatnonzero([not lesson.outgoing for lesson in lessons])
-    rows = np.cumsum([0, *(len(lesson.features) for lesson in lessons)], dtype=np.int32)
-    columns = np.concatenate([lesson.features for lesson in lessons])
+    rows = np.cumsum([0, *(len(lesson.features.ids) for lesson in lessons)], dtype=np.int32)
+    columns = np.concatenate([lesson.features.ids for lesson in lessons])
     matrix = csr_array((np.ones(len(columns), np.float32), columns, rows), (len(lessons), SIZE))
 
     in_spam, in_ham = (members.astype(np.float32) @ matrix for members in (is_spam, ~is_spam))
@@ -60,10 +60,14 @@ def fit_mlp(lessons: Sequence[Lesson], weights: NDArray[np.float64], recipe: Mlp
     overlap = _overlap(np.array([lesson.week for lesson in lessons]), is_spam)
     for counts, members in ((in_spam, is_spam), (in_ham, ~is_spam)):
         counts[ROUTE.start :] = ((overlap * members).astype(np.float32) @ matrix)[ROUTE.start :]
-    known = np.flatnonzero(in_spam + in_ham >= _MIN_MESSAGES)
-    emphasis = _emphasis(in_spam, in_ham, known)
+    # A feature that was seen once teaches little about the next message, unless its class has little else to go by.
+    rarer, in_rarer = min((is_spam.sum(), in_spam), ((~is_spam).sum(), in_ham), key=lambda pair: pair[0])
+    is_known = (in_spam + in_ham >= 2) | ((in_rarer >= 1) & (rarer < _FEW))
+    known = np.flatnonzero(is_known)
+    emphasis = np.full(SIZE, UNKNOWN_EMPHASIS, np.uint8)
+    emphasis[known] = _emphasis(known, in_spam[known], in_ham[known], len(lessons), _FEW / (_FEW + rarer))
     for row, lesson in enumerate(lessons):
-        matrix.data[rows[row] : rows[row + 1]] = inputs(lesson.features, emphasis)
+        matrix.data[rows[row] : rows[row + 1]] = inputs(lesson.features.ids, emphasis.take(lesson.features.ids))
 
     direct = np.zeros(SIZE, np.float32)
     for start, end, share in recipe.direct:
@@ -74,7 +78,9 @@ def fit_mlp(lessons: Sequence[Lesson], weights: NDArray[np.float64], recipe: Mlp
         fitted = fit_max_margin(_sparse(grams), _sparse(grams.T.tocsr()), is_spam[taught], costs, recipe.direct_decay)
         direct[path] += share * array(fitted[0])
         bias += share * fitted[1]
-    return Mlp(emphasis, direct.astype(np.float16), vocabulary, hidden, hidden_bias, output, bias)
+    bits = np.packbits(is_known, bitorder="little").view("<u8")
+    by_row = np.insert(emphasis[known], 0, UNKNOWN_EMPHASIS), np.insert(direct[known], 0, 0).astype(np.float16)
+    return Mlp(bits, *by_row, vocabulary, hidden, hidden_bias, output, bias)
 
 
 def _fit_hidden(
@@ -114,14 +120,20 @@ def _overlap(weeks: NDArray[np.int64], is_spam: NDArray[np.bool_]) -> NDArray[np
     return np.asarray(np.minimum(1, 2 * np.where(is_spam, ham, spam) / np.where(is_spam, spam, ham)))
 
 
-def _emphasis(in_spam: NDArray[Any], in_ham: NDArray[Any], known: NDArray[np.intp]) -> NDArray[np.uint8]:
-    """The square root of each feature's absolute log count ratio."""
-    views = VIEW_OF[known]
-    spam, ham = in_spam[known] + 0.5, in_ham[known] + 0.5
+def _emphasis(
+    known: NDArray[np.intp], in_spam: NDArray[Any], in_ham: NDArray[Any], messages: int, by_leaning: float
+) -> NDArray[np.uint8]:
+    """How far a feature leans to one class and, for the content, how rare it is.
+
+    The leaning is a good guide while examples are few. With many, it ties the model to the topics of their day.
+    """
+    views = EDGES.searchsorted(known, "right") - 1
+    spam, ham = in_spam + 0.5, in_ham + 0.5
     ratio = (spam / np.bincount(views, spam, len(VIEWS))[views]) / (ham / np.bincount(views, ham, len(VIEWS))[views])
-    emphasis = np.full(SIZE, UNKNOWN_EMPHASIS, np.uint8)
-    emphasis[known] = (np.sqrt(np.abs(np.log(ratio))) * EMPHASIS_STEPS).round().clip(0, 255)
-    return emphasis
+    leaning = np.sqrt(np.abs(np.log(ratio)))
+    rarity = 1.4 * np.log((messages + 1) / (spam + ham)).clip(0) / np.log(messages)
+    emphasis = np.where(known < AUTHOR.start, leaning**by_leaning * rarity ** (1 - by_leaning), leaning)
+    return np.asarray((emphasis * EMPHASIS_STEPS).round().clip(0, 255), np.uint8)
 
 
 def _sparse(matrix: csr_array) -> Tensor:

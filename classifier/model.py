@@ -76,11 +76,12 @@ class Model:
     def assess(self, mail: Mail) -> Assessment:
         words = wording(mail)
         features = extract(mail, words)
-        margin = undiluted(self.mlp.margin(features), self.mlp.dilution(features, words), self.usual_dilution)
+        reading = self.mlp.read(features)
+        margin = undiluted(reading.margin, reading.dilution, self.usual_dilution)
         if self.bert is None:
             return Assessment(self.scale.score(margin), None, words, features)
         blend = self.bert.blend
-        if not blend.asks(self.scale.logit(margin), self.mlp.novelty(features)):
+        if not blend.asks(self.scale.logit(margin), reading.novelty):
             return Assessment(self.bert.scale.score(margin + blend.unasked(margin)), None, words, features)
         assert self.encoder, "call using() on a stored model"
         tokens = self.encoder.tokens(words)

@@ -12,11 +12,14 @@ _BLANK = (
     r"\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e0fff]"
 )
 _GAP = re.compile(f"{_BLANK}{_BLANK}{{{_SHORTEST_GAP - 1}}}")
+_SAMPLED_GAP = re.compile(f"{_BLANK}{{{_SHORTEST_GAP // 8}}}")  # a gap shows in every eighth character too
 _BLANKS = re.compile(f"{_BLANK}*+")
 
 
 def condense(text: str) -> str:
     """The text with its long gaps closed. Of one that is still too long, the start and the end."""
+    if len(text) <= MAX_TEXT_CHARS and not _SAMPLED_GAP.search(text[::8]):
+        return text[_past_blanks(text, 0) :].strip()
     head, used = _head(text, MAX_TEXT_CHARS)
     if used == len(text):
         return head.strip()

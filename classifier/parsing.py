@@ -11,7 +11,7 @@ from itertools import islice
 from classifier.addresses import sole_address
 from classifier.body import read_body
 from classifier.decoding import decode_words, header_text, likely_charset
-from classifier.headers import first, parameters
+from classifier.headers import Fields, first, parameters
 from classifier.limits import MAX_MESSAGE_BYTES as MAX_MESSAGE_BYTES
 from classifier.limits import TOO_LARGE
 from classifier.mime import Part, read_tree
@@ -30,7 +30,7 @@ class Mail:
     headers: tuple[tuple[str, str], ...]  # lower-case name, decoded value
     sender: str  # the address in From; "" unless there is exactly one
     text: str  # what the recipient sees
-    markup: str  # HTML tags, without the text between them
+    markup: str  # the first HTML tags, without the text between them
     links: tuple[str, ...]
     parts: tuple[str, ...]  # the type, charset and file name of each MIME part
     excess: str = ""  # the limit that it passes, if any; the rest is then what could be read
@@ -56,13 +56,12 @@ def parse(raw: bytes) -> Mail:
     root, excess = read_tree(normalise(raw))
     parts = list(root.walk())
     charset = next((part.charset for part in parts if "charset" in part.parameters), "") or likely_charset(root.source)
-    headers = [(name, header_text(value, charset)) for name, value in root.fields]
     page = read_body(root, charset)
     return Mail(
         digest=_digest(root),
-        headers=tuple((name, _readable(name, value)) for name, value in headers),
+        headers=_readable(root.fields, charset),
         # Read before decoding, so that an encoded display name cannot pose as the address.
-        sender=_sender([value for name, value in headers if name == "from"]),
+        sender=_sender([header_text(value, charset) for name, value in root.fields if name == "from"]),
         text=page.text,
         markup=page.markup,
         links=tuple(page.links),
@@ -86,9 +85,9 @@ def unix_lines(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b" ") if b"\r" in data else data
 
 
-def _readable(name: str, value: str) -> str:
-    value = decode_words(value)
-    return (condense(value) if name == "subject" else value)[:MAX_HEADER_CHARS]
+def _readable(fields: Fields, charset: str) -> tuple[tuple[str, str], ...]:
+    decoded = [(name, decode_words(header_text(value, charset))) for name, value in fields]
+    return tuple([(name, (condense(text) if name == "subject" else text)[:MAX_HEADER_CHARS]) for name, text in decoded])
 
 
 def _sender(values: list[str]) -> str:

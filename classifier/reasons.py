@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.disguises import without_accents
-from classifier.features import AUTHOR, MARKUP, ROUTE, TEXT, TEXT_CHARS, Features, grams, header_lines
+from classifier.features import AUTHOR, MARKUP, ROUTE, TEXT, TEXT_CHARS, Ids, grams, header_lines
 from classifier.mlp import Mlp
 from classifier.model import Assessment
 from classifier.parsing import Mail
@@ -17,10 +17,10 @@ _NOTABLE = 0.02  # of the margin
 
 def evidence(mlp: Mlp, mail: Mail, assessment: Assessment, *, for_spam: bool) -> str:
     """A sentence on what points one way, or "" if nothing does."""
-    features = assessment.features
+    features = assessment.features.ids
     pulls = mlp.pulls(features) * (1 if for_spam else -1)
 
-    def pull_of(wanted: Features) -> NDArray[np.float32]:
+    def pull_of(wanted: Ids) -> NDArray[np.float32]:
         """A feature's pull is shared between the places where it occurs."""
         at = features.searchsorted(wanted).clip(max=len(features) - 1)
         return np.asarray(pulls[at] * (features[at] == wanted) / np.bincount(at, minlength=1)[at], np.float32)

@@ -9,8 +9,7 @@ from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from classifier.bert.heads import Head, Tuned
-from classifier.features import SIZE
-from classifier.mlp import UNKNOWN_EMPHASIS, Mlp
+from classifier.mlp import Mlp
 from classifier.model import BertStage, Blend, Model
 from classifier.scale import Scale
 from classifier.thresholds import Thresholds
@@ -21,9 +20,7 @@ Tensors = dict[str, Any]
 
 
 def dump_model(model: Model) -> bytes:
-    known = (model.mlp.direct != 0) | (model.mlp.emphasis != UNKNOWN_EMPHASIS)  # most features never occur
-    sparse = {"known": np.packbits(known), "direct": model.mlp.direct[known], "emphasis": model.mlp.emphasis[known]}
-    tensors = _under("mlp", asdict(model.mlp) | sparse)
+    tensors = _under("mlp", asdict(model.mlp))
     header: dict[str, Any] = {"scale": asdict(model.scale), "usual_dilution": model.usual_dilution}
     if bert := model.bert:
         header["bert"] = {"blend": asdict(bert.blend), "scale": asdict(bert.scale)}
@@ -34,18 +31,13 @@ def dump_model(model: Model) -> bytes:
 def load_model(data: bytes) -> Model:
     """Raises ValueError if the bytes are not a model."""
     header, tensors = _load(data)
-    mlp = _from("mlp", tensors)
-    known = np.unpackbits(mlp.pop("known")).astype(bool)
-    for name, filler in (("direct", 0), ("emphasis", UNKNOWN_EMPHASIS)):
-        values, mlp[name] = mlp[name], np.full(SIZE, filler, mlp[name].dtype)
-        mlp[name][known] = values
     bert = header.get("bert") and BertStage(
         Blend(**header["bert"]["blend"]),
         _scale(**header["bert"]["scale"]),
         Head(**_from("head", tensors)),
         _tuned(tensors) if "tuned.output" in tensors else None,
     )
-    return Model(Mlp(**mlp), _scale(**header["scale"]), header["usual_dilution"], bert)
+    return Model(Mlp(**_from("mlp", tensors)), _scale(**header["scale"]), header["usual_dilution"], bert)
 
 
 def dump_tuned(tuned: Tuned) -> bytes:

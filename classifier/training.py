@@ -1,7 +1,7 @@
 """From lessons to a model, with scores from fits that did not see the mail they score."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +23,8 @@ from classifier.scale import Scale
 FOLDS = 4
 DECISION_WEIGHT = 2
 NOISY_SHARE = 0.004  # with more suspect labels than this, they are wrong labels rather than hard mail
-USUAL_BLEND = [0.4]
-USUAL_TUNED_BLEND = [0.3, 0.25]
+USUAL_BLEND = [0.5]
+USUAL_TUNED_BLEND = [0.4, 0.25]
 
 
 class Trained(NamedTuple):
@@ -39,9 +39,9 @@ class _HeldOut:
     """For each lesson, what the stages that had not seen it said."""
 
     mlp: Margins
+    dilution: Margins
     novelty: Margins
     head: Margins
-    dilution: Margins
 
 
 def train(
@@ -56,7 +56,7 @@ def train(
     if len(doubted) > max(NOISY_SHARE * len(received), 2):
         mlp, head, held = _fit_and_test(lessons, set(map(id, doubted)), encoder is not None, progress)
 
-    usual_dilution = float(np.clip(0.18 * (np.median(held.mlp[is_spam]) - np.median(held.mlp[~is_spam])), 0.05, 0.3))
+    usual_dilution = float(np.clip(0.18 * (np.median(held.mlp[is_spam]) - np.median(held.mlp[~is_spam])), 0.15, 0.3))
     held.mlp = np.array([undiluted(*pair, usual_dilution) for pair in zip(held.mlp, held.dilution, strict=True)])
     model = Model(mlp, fit_scale(held.mlp, is_spam), usual_dilution)
     scores = mlp_alone = _scores(received, held.mlp, model.scale)
@@ -74,7 +74,7 @@ def _fit_and_test(
     lessons: list[Lesson], left_out: set[int], with_head: bool, progress: Progress
 ) -> tuple[Mlp, Head | None, _HeldOut]:
     folds = time_folds(lessons, FOLDS)
-    held = np.zeros((4, len(lessons)))
+    held = np.zeros((len(fields(_HeldOut)), len(lessons)))
 
     def fit(fold: int) -> tuple[Mlp, Head | None]:
         """Fold number FOLDS holds nothing out."""
@@ -84,14 +84,13 @@ def _fit_and_test(
         unseen = [lessons[row] for row in np.flatnonzero(folds == fold)]
         weights = np.array([DECISION_WEIGHT if lesson.decided else 1.0 for lesson in seen])
         mlp = fit_mlp(seen, weights, MlpRecipe())
-        held[0, folds == fold] = [mlp.margin(lesson.features) for lesson in unseen]
-        held[1, folds == fold] = [mlp.novelty(lesson.features) for lesson in unseen]
-        held[3, folds == fold] = [mlp.dilution(lesson.features, lesson.opening) for lesson in unseen]
+        if unseen:
+            held[:-1, folds == fold] = np.transpose([mlp.read(lesson.features) for lesson in unseen])
         if not with_head:
             return mlp, None
         head = fit_head(np.array([lesson.embedding for lesson in seen]), labels(seen), balanced(labels(seen), weights))
         if unseen:
-            held[2, folds == fold] = head.margins(np.array([lesson.embedding for lesson in unseen]))
+            held[-1, folds == fold] = head.margins(np.array([lesson.embedding for lesson in unseen]))
         return mlp, head
 
     step = "Training again, without labels that look wrong" if left_out else "Training, and testing on held-out mail"

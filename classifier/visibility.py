@@ -23,14 +23,7 @@ class Look(NamedTuple):
     paper: Colour | str = (255, 255, 255)
     tiny: bool = False
     invisible: bool = False
-
-    @property
-    def is_legible(self) -> bool:
-        if self.tiny or self.invisible or self.ink == "transparent":
-            return False
-        if isinstance(self.ink, str) or isinstance(self.paper, str):
-            return self.ink != self.paper
-        return max(abs(ink - paper) for ink, paper in zip(self.ink, self.paper, strict=True)) > 12
+    is_legible: bool = True
 
 
 @lru_cache(maxsize=4096)
@@ -48,7 +41,13 @@ def restyle(look: Look, style: str) -> Look | None:
         look = look._replace(tiny=_pixels(size, 16) < 3)
     if "visibility" in rules:
         look = look._replace(invisible=rules["visibility"] in ("hidden", "collapse"))
-    return look
+    return look._replace(is_legible=not (look.tiny or look.invisible) and _stands_out(look.ink, look.paper))
+
+
+def _stands_out(ink: Colour | str, paper: Colour | str) -> bool:
+    if isinstance(ink, str) or isinstance(paper, str):
+        return ink not in (paper, "transparent")
+    return max(abs(one - other) for one, other in zip(ink, paper, strict=True)) > 12
 
 
 def _removes(rules: dict[str, str]) -> bool:

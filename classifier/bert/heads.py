@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.bert.encoder import Adapter, Embedding, Encoder, Tokens, unit
+from classifier.bert.encoder import Embedding, Encoder, Tokens, unit
 
 SHARPNESS = 2.4  # of the hidden units
 CENTRE_STEPS = 512  # a centre's coordinates are stored in a byte each
@@ -23,8 +23,12 @@ class Head:
     bias: NDArray[np.float32]  # (1,)
 
     def margins(self, embeddings: Embedding) -> NDArray[np.float32]:
-        cosines = directions(embeddings, self.mean) @ unit(self.centres.astype(np.float32)).T
+        cosines = directions(embeddings, self.mean) @ self.centres.T.astype(np.float32) / self._lengths
         return np.asarray(np.exp(SHARPNESS * (cosines - 1)) @ self.output + self.bias[0])
+
+    @cached_property
+    def _lengths(self) -> NDArray[np.float32]:
+        return np.asarray(np.maximum(np.linalg.norm(self.centres.astype(np.float32), axis=1), 1))
 
 
 def directions(embeddings: Embedding, mean: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -41,9 +45,6 @@ class Tuned:
     bias: NDArray[np.float32]  # (1,)
 
     def margin(self, encoder: Encoder, tokens: Tokens) -> float:
-        logit = encoder.embed_adapted(tokens, self._inputs) @ self.output + self.bias[0]
+        inputs = {name: matrix.astype(np.float32) for name, matrix in self.adapter.items()}
+        logit = encoder.embed_adapted(tokens, inputs) @ self.output + self.bias[0]
         return float(1.5 * np.tanh(logit / 8))  # on the scale of the other stages, and never overruling them alone
-
-    @cached_property
-    def _inputs(self) -> Adapter:
-        return {name: matrix.astype(np.float32) for name, matrix in self.adapter.items()}

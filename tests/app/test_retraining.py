@@ -41,7 +41,8 @@ def corpus(ann):
 
 def test_the_gate_refuses_a_poisoned_model_until_its_owner_insists(client, ann, corpus):
     good = retrain(ann)
-    add(ann, map(letters.ham, range(100, 250)), True)
+    add(ann, map(letters.ham, range(100, 250)), True)  # two folders, imported the wrong way round
+    add(ann, map(letters.spam, range(100, 250)), False)
     poisoned = retrain(ann)
     assert "where the live version junked 0 good" in poisoned.objection
     versions.roll_back(good)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from classifier.examples import Counts, Example
-from classifier.features import word_features
 from classifier.figures import Scores
 from classifier.lessons import study
 from classifier.mlp_training import PAPER, fit_mlp
@@ -55,8 +54,8 @@ def test_the_hidden_layer_learns_what_no_linear_model_can():
         [Example(b"X: y\n\n" + text.encode(), spam) for text, spam in zip(texts, is_spam, strict=True)], quietly
     )
     mlp = fit_mlp(lessons, np.ones(len(texts)), replace(PAPER, vocabulary=2, hidden_decay=0.001))
-    assert set(mlp.vocabulary) < set(word_features("apple pear"))  # the words with the largest d_w
-    assert [mlp.margin(lesson.features) > 0 for lesson in lessons] == list(is_spam)
+    assert set(mlp.vocabulary) < set(lessons[0].features.ids)  # the words with the largest d_w
+    assert [mlp.read(lesson.features).margin > 0 for lesson in lessons] == list(is_spam)
 
 
 def test_figures():

@@ -10,7 +10,7 @@ def quietly(*progress):
 
 
 def features_of(mail):
-    return extract(mail, wording(mail))
+    return extract(mail, wording(mail)).ids
 
 
 def examples(each=60):
