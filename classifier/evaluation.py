@@ -12,13 +12,13 @@ from classifier.judging import Judge
 from classifier.lessons import THREADS, study
 from classifier.parsing import Mail, parse
 from classifier.progress import Progress
-from classifier.thresholds import Thresholds
+from classifier.thresholds import Outcome, Thresholds
 from classifier.training import train
 
 
 class Evaluation(NamedTuple):
     thresholds: Thresholds
-    scores: list[tuple[Row, float]]
+    scores: list[tuple[Row, float, Outcome]]
     asked_bert: int
 
 
@@ -32,11 +32,13 @@ def evaluate(
     )
     asked: list[bool] = []
     thresholds = papers.THRESHOLDS
-    score: Callable[[Mail], float]
-    if recipe == "classic-mlp":
-        score = papers.classic_mlp(lessons)
-    elif classic_bert and encoder:
-        score = papers.classic_bert(lessons, encoder, progress)
+    verdict: Callable[[Mail], tuple[float, Outcome]]
+    if recipe == "classic-mlp" or classic_bert:
+        score = papers.classic_bert(lessons, encoder, progress) if encoder else papers.classic_mlp(lessons)
+
+        def verdict(mail: Mail) -> tuple[float, Outcome]:
+            return (value := score(mail)), thresholds.outcome(value)
+
     else:
         tuned = None
         if fine_tune and encoder:
@@ -46,16 +48,16 @@ def evaluate(
         model = train(lessons, progress, encoder, tuned).model
         judge, thresholds = Judge(model, model.thresholds, explains=False), model.thresholds
 
-        def score(mail: Mail) -> float:
+        def verdict(mail: Mail) -> tuple[float, Outcome]:
             judgement = judge(mail)
             asked.append(judgement.decided_by == "bert")
-            return judgement.score
+            return judgement.score, judgement.outcome
 
     tests = [row for row in rows if row.split == "test"]
     scores = []
     with ThreadPoolExecutor(THREADS) as pool:
-        for row, value in zip(tests, pool.map(lambda row: score(parse(row.file.read_bytes())), tests), strict=True):
-            scores.append((row, value))
+        for scored in pool.map(lambda row: (row, *verdict(parse(row.file.read_bytes()))), tests):
+            scores.append(scored)
             progress("Scoring the test rows", len(scores), len(tests))
     return Evaluation(thresholds, scores, sum(asked))
 

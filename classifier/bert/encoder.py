@@ -71,7 +71,9 @@ class Encoder:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers run messages side by side
-        return onnxruntime.InferenceSession(self.folder / "encoder.onnx", options, ["CPUExecutionProvider"])
+        slower = ["SkipLayerNormFusion"]  # than the two steps that it joins
+        graph = self.folder / "encoder.onnx"
+        return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:

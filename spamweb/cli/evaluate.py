@@ -33,12 +33,11 @@ def evaluate(arguments: Namespace) -> None:
             bert = _encoder(arguments, progress)
             result = evaluation.evaluate(rows, arguments.model, bert, progress, fine_tune=arguments.fine_tune)
         if arguments.scores:
-            outcome = result.thresholds.outcome
-            lines = (f"{row.label}\t{score}\t{row.path}\t{outcome(score)}\n" for row, score in result.scores)
+            lines = (f"{row.label}\t{score}\t{row.path}\t{outcome}\n" for row, score, outcome in result.scores)
             arguments.scores.write_text("".join(lines), "utf-8", "surrogateescape")
     except (BadJob, OSError) as error:
         raise Problem(str(error)) from error
-    ham, spam = ([score for row, score in result.scores if row.label == label] for label in ("ham", "spam"))
+    ham, spam = ([score for row, score, _ in result.scores if row.label == label] for label in ("ham", "spam"))
     extras = {"asked_bert": result.asked_bert, "thresholds": asdict(result.thresholds)}
     print(json.dumps(Scores(ham, spam).figures(result.thresholds) | extras, indent=2))
 
