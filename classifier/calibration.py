@@ -10,14 +10,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from classifier.optimising import DEVICE, array, balanced, minimise, tensor
+from classifier.optimising import array, balanced, minimise, tensor
 from classifier.scale import Scale
 from classifier.thresholds import Thresholds
 
 Margins = NDArray[np.float64]
 
 TOLERATED_FALSE_POSITIVES = 0.001
-_BLEND_SPREAD = 0.07  # how far a user's blend is expected to lie from the usual one
+_BLEND_SPREAD = 0.12  # how far a user's blend is expected to lie from the usual one
 
 
 def fit_blend(first: Margins, others: Margins, usual: Sequence[float], is_spam: NDArray[np.bool_]) -> Margins:
@@ -51,21 +51,20 @@ def _fit(
     x, rest, signs = tensor(first), tensor(others), tensor(np.where(is_spam, 1, -1))
     # Balancing must not make a handful of examples count as thousands.
     costs = tensor(balanced(is_spam, np.ones(len(first))) * 2 * min(is_spam.mean(), 1 - is_spam.mean()))
-    line = torch.tensor([1.5, 0.0, -5.0], device=DEVICE, requires_grad=True)  # log slope, intercept, logit of noise
-    shift = torch.zeros(len(usual), device=DEVICE, requires_grad=True)
 
-    def weights() -> Tensor:
+    def weights(shift: Tensor) -> Tensor:
         return (tensor(np.array(usual)) + _BLEND_SPREAD * shift).clamp(min=0)
 
-    def loss() -> Tensor:
+    def loss(line: Tensor, shift: Tensor) -> Tensor:
+        """`line` holds the log of the slope, the intercept and the logit of the noise."""
         slope, noise = line[0].clamp(max=4).exp(), 0.1 * line[2].sigmoid() + 1e-4
-        right = (signs * (slope * (x + rest @ weights() - middle) / half + line[1])).sigmoid()
+        right = (signs * (slope * (x + rest @ weights(shift) - middle) / half + line[1])).sigmoid()
         priors = shift.square().sum() / 2 + (slope / 5).square() / 2 + line[1].square() / 8 + (line[2] + 4).square() / 8
         return torch.sub(priors, costs @ (noise + (1 - 2 * noise) * right).log())
 
-    minimise(loss, [line, shift], steps=60)
-    slope = float(line[0].detach().exp()) / half
-    return float(slope), float(line[1].item() - slope * middle), array(weights()).astype(np.float64)
+    line, shift = minimise(loss, [torch.tensor([1.5, 0.0, -5.0]), torch.zeros(len(usual))], steps=60)
+    slope = float(line[0].exp()) / half
+    return float(slope), float(line[1].item() - slope * middle), array(weights(shift)).astype(np.float64)
 
 
 def _cut_offs(ham: Margins, spam: Margins) -> tuple[float, float]:

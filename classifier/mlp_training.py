@@ -1,22 +1,19 @@
 """Fits the MLP in torch."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from classifier.features import AUTHOR, EDGES, ROUTE, SIZE, VIEWS, WORDS
+from classifier.features import AUTHOR, EDGES, ROUTE, SIZE, VIEWS, WORDS, Ids
 from classifier.lessons import Lesson, labels
 from classifier.mlp import EMPHASIS_STEPS, UNKNOWN_EMPHASIS, Mlp, inputs
-from classifier.optimising import DEVICE, array, balanced, fit_max_margin, minimise, tensor
-
-warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)")
+from classifier.optimising import array, balanced, fit_max_margin, minimise, tensor
 
 
 @dataclass(frozen=True)
@@ -47,40 +44,64 @@ _FEW = 100  # examples of the rarer class
 
 def fit_mlp(lessons: Sequence[Lesson], weights: NDArray[np.float64], recipe: MlpRecipe) -> Mlp:
     is_spam = labels(lessons)
-    received = np.flatnonzero([not lesson.outgoing for lesson in lessons])
-    rows = np.cumsum([0, *(len(lesson.features.ids) for lesson in lessons)], dtype=np.int32)
-    columns = np.concatenate([lesson.features.ids for lesson in lessons])
-    matrix = csr_array((np.ones(len(columns), np.float32), columns, rows), (len(lessons), SIZE))
-
-    in_spam, in_ham = (members.astype(np.float32) @ matrix for members in (is_spam, ~is_spam))
+    in_spam, in_ham = _counts(lessons, is_spam)
     vocabulary = _vocabulary(in_spam / is_spam.sum(), in_ham / (~is_spam).sum(), recipe.vocabulary)
-    hidden, hidden_bias, output, bias = _fit_hidden(matrix[:, vocabulary].toarray(), is_spam, weights, recipe)
+    words = _matrix(_within(lessons, WORDS.start, WORDS.end), WORDS.end)[:, vocabulary].toarray()
+    hidden, hidden_bias, output, bias = _fit_hidden(words, is_spam, weights, recipe)
     output, bias = recipe.hidden_share * output, recipe.hidden_share * bias
 
-    overlap = _overlap(np.array([lesson.week for lesson in lessons]), is_spam)
-    for counts, members in ((in_spam, is_spam), (in_ham, ~is_spam)):
-        counts[ROUTE.start :] = ((overlap * members).astype(np.float32) @ matrix)[ROUTE.start :]
     # A feature that was seen once teaches little about the next message, unless its class has little else to go by.
     rarer, in_rarer = min((is_spam.sum(), in_spam), ((~is_spam).sum(), in_ham), key=lambda pair: pair[0])
     is_known = (in_spam + in_ham >= 2) | ((in_rarer >= 1) & (rarer < _FEW))
     known = np.flatnonzero(is_known)
     emphasis = np.full(SIZE, UNKNOWN_EMPHASIS, np.uint8)
     emphasis[known] = _emphasis(known, in_spam[known], in_ham[known], len(lessons), _FEW / (_FEW + rarer))
-    for row, lesson in enumerate(lessons):
-        matrix.data[rows[row] : rows[row + 1]] = inputs(lesson.features.ids, emphasis.take(lesson.features.ids))
 
     direct = np.zeros(SIZE, np.float32)
     for start, end, share in recipe.direct:
         path = known[(start <= known) & (known < end)]
-        taught = received if start >= AUTHOR.start else np.arange(len(lessons))  # sent mail has no headers
-        grams = matrix[:, path][taught]
+        # Sent mail is kept without its headers.
+        taught = [row for row, lesson in enumerate(lessons) if start < AUTHOR.start or not lesson.outgoing]
+        grams = _inputs(_within([lessons[row] for row in taught], start, end), emphasis, path)
         costs = balanced(is_spam[taught], weights[taught])
-        fitted = fit_max_margin(_sparse(grams), _sparse(grams.T.tocsr()), is_spam[taught], costs, recipe.direct_decay)
-        direct[path] += share * array(fitted[0])
-        bias += share * fitted[1]
+        connections, offset = fit_max_margin(grams, is_spam[taught], costs, recipe.direct_decay)
+        direct[path] += share * connections[1:]
+        bias += share * offset
     bits = np.packbits(is_known, bitorder="little").view("<u8")
     by_row = np.insert(emphasis[known], 0, UNKNOWN_EMPHASIS), np.insert(direct[known], 0, 0).astype(np.float16)
     return Mlp(bits, *by_row, vocabulary, hidden, hidden_bias, output, bias)
+
+
+def _counts(lessons: Sequence[Lesson], is_spam: NDArray[np.bool_]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """In how many spam messages each feature occurs, and in how many good ones."""
+    counts = np.zeros((2, SIZE), np.float32)
+    overlaps = _overlap(np.array([lesson.week for lesson in lessons]), is_spam)
+    for lesson, overlap in zip(lessons, overlaps, strict=True):
+        ids = lesson.features.ids
+        np.add.at(counts[int(lesson.is_spam)], ids, np.where(ids < ROUTE.start, np.float32(1), np.float32(overlap)))
+    return counts[1], counts[0]
+
+
+def _within(lessons: Sequence[Lesson], start: int, end: int) -> list[Ids]:
+    bounds = np.array([start, end], np.int32)
+    return [lesson.features.ids[slice(*lesson.features.ids.searchsorted(bounds))] for lesson in lessons]
+
+
+def _matrix(rows: list[Ids], width: int) -> csr_array:
+    columns = np.concatenate(rows)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))
+
+
+def _inputs(rows: list[Ids], emphasis: NDArray[np.uint8], path: NDArray[np.intp]) -> csr_array:
+    """A column for each feature of the path, after an empty one that stands for all unknown features."""
+    column_of = np.zeros(SIZE, np.int32)
+    column_of[path] = np.arange(1, len(path) + 1)
+    matrix = _matrix(rows, len(path) + 1)
+    for ids, (start, end) in zip(rows, pairwise(matrix.indptr.tolist()), strict=True):
+        matrix.indices[start:end] = columns = column_of.take(ids)
+        matrix.data[start:end] = inputs(ids, emphasis.take(ids)) * (columns > 0)
+    return matrix
 
 
 def _fit_hidden(
@@ -89,17 +110,15 @@ def _fit_hidden(
     """Sigmoid units, trained by squared error towards 0.1 for good mail and 0.9 for spam."""
     random, units = np.random.default_rng(0), recipe.hidden_units
     shapes = (words.shape[1], units), (units,), (units,), (1,)
-    parameters = [tensor(random.normal(0, 0.1, shape)).requires_grad_() for shape in shapes]
-    hidden, hidden_bias, output, bias = parameters
+    start = [tensor(random.normal(0, 0.1, shape)) for shape in shapes]
     x, targets, costs = tensor(words), tensor(np.where(is_spam, 0.9, 0.1)), tensor(balanced(is_spam, weights))
 
-    def loss() -> Tensor:
+    def loss(hidden: Tensor, hidden_bias: Tensor, output: Tensor, bias: Tensor) -> Tensor:
         answers = ((x @ hidden + hidden_bias).sigmoid() @ output + bias).sigmoid()  # (messages,)
         decay = hidden.square().sum() + output.square().sum()
         return costs @ (answers - targets).square() + recipe.hidden_decay * decay
 
-    minimise(loss, parameters, recipe.hidden_steps)
-    return [array(parameter) for parameter in parameters]
+    return [array(fitted) for fitted in minimise(loss, start, recipe.hidden_steps)]
 
 
 def _vocabulary(spam_share: NDArray[Any], ham_share: NDArray[Any], size: int) -> NDArray[np.int32]:
@@ -134,8 +153,3 @@ def _emphasis(
     rarity = 1.4 * np.log((messages + 1) / (spam + ham)).clip(0) / np.log(messages)
     emphasis = np.where(known < AUTHOR.start, leaning**by_leaning * rarity ** (1 - by_leaning), leaning)
     return np.asarray((emphasis * EMPHASIS_STEPS).round().clip(0, 255), np.uint8)
-
-
-def _sparse(matrix: csr_array) -> Tensor:
-    rows, columns, values = map(torch.from_numpy, (matrix.indptr, matrix.indices, matrix.data))
-    return torch.sparse_csr_tensor(rows, columns, values, size=matrix.shape, device=DEVICE, check_invariants=False)

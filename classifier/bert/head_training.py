@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from classifier.bert.encoder import Embedding, unit
 from classifier.bert.heads import CENTRE_STEPS, SHARPNESS, Head, directions
-from classifier.optimising import DEVICE, array, fit_max_margin, tensor
+from classifier.optimising import array, fit_max_margin, tensor
 
 UNITS = 1024
 DROPOUT = 0.05
@@ -23,12 +23,12 @@ def fit_head(embeddings: Embedding, is_spam: NDArray[np.bool_], weights: NDArray
         centres = (x[rows] * CENTRE_STEPS).round().clip(-127, 127).astype(np.int8)
         exact = tensor(unit(centres.astype(np.float32)))
         # Whitening makes plain weight decay favour smooth functions.
-        gram = (SHARPNESS * (exact @ exact.T - 1)).exp() + 1e-2 * torch.eye(len(rows), device=DEVICE)
+        gram = (SHARPNESS * (exact @ exact.T - 1)).exp() + 1e-2 * torch.eye(len(rows))
         root = torch.linalg.cholesky(gram).T
         units = (SHARPNESS * (tensor(dropped) @ exact.T - 1)).exp()  # (messages, units)
         white = torch.linalg.solve_triangular(root, units, upper=True, left=False).contiguous()
-        output, bias = fit_max_margin(white, white.T, is_spam, weights, DECAY)
-        output = torch.linalg.solve_triangular(root, output[:, None], upper=True)[:, 0]
+        output, bias = fit_max_margin(array(white), is_spam, weights, DECAY)
+        output = torch.linalg.solve_triangular(root, tensor(output[:, None]), upper=True)[:, 0]
         return Head(mean, centres, array(output), np.array([bias], np.float32))
 
     if len(x) <= UNITS:

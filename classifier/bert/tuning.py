@@ -14,8 +14,9 @@ from torch.nn.utils.rnn import pad_sequence
 from classifier.bert.encoder import Tokens
 from classifier.bert.heads import Tuned
 from classifier.bert.network import Network
-from classifier.optimising import DEVICE, array, tensor
+from classifier.optimising import array, tensor
 
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _FAST_BF16 = (
     torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu.get_capabilities().get("avx512_bf16")
 )
@@ -74,7 +75,7 @@ class Classifier(nn.Module):
         try:
             for rows in _batches(is_spam, steps, self.recipe):
                 logits = self([messages[row] for row in rows])
-                loss = nn.functional.binary_cross_entropy_with_logits(logits, tensor(is_spam[rows]))
+                loss = nn.functional.binary_cross_entropy_with_logits(logits, tensor(is_spam[rows]).to(DEVICE))
                 optimiser.zero_grad()
                 loss.backward()
                 nn.utils.clip_grad_norm_(trainable, 1)
