@@ -9,7 +9,7 @@ run: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/pytest
-	TEST_ON=postgresql $(BIN)/pytest --ignore tests/classifier
+	TEST_ON=postgresql $(BIN)/pytest --ignore tests/classifier --ignore tests/browser
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -119,16 +119,18 @@ class Importer:
         for item, message in zip(accepted, messages, strict=True):
             if item.label:
                 by_label[item.label].append(message.pk)
-        dates = {
-            message.pk: item.record.labelled_at for item, message in zip(accepted, messages, strict=True) if item.record
-        }
-        had_label = set(Label.objects.filter(pk__in=dates).values_list("pk", flat=True))
+        records = {message.pk: item.record for item, message in zip(accepted, messages, strict=True) if item.record}
+        had_label = set(Label.objects.filter(pk__in=records).values_list("pk", flat=True))
         for (is_spam, source), ids in by_label.items():
             # A restored label fills a gap. It does not undo what the user has said since the export.
             wanted = [pk for pk in ids if pk not in had_label]
             self.report.labelled += labels.label(self.user, wanted, is_spam=is_spam, source=source)
-        restored = [Label(pk=pk, given_at=date) for pk, date in dates.items() if date and pk not in had_label]
-        Label.objects.bulk_update(restored, ["given_at"])
+        restored = [
+            Label(pk=pk, given_at=record.labelled_at, set_aside=record.set_aside)
+            for pk, record in records.items()
+            if record.labelled_at and pk not in had_label
+        ]
+        Label.objects.bulk_update(restored, ["given_at", "set_aside"])
         self.on_sent(self.user, [item.prepared.mail for item in accepted if item.prepared.outgoing])
 
 

@@ -23,7 +23,7 @@ class Message(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "digest"], name="one_message_per_content")]
         indexes = [
             # With the keywords in it, a search that finds nothing reads the index alone.
-            models.Index(fields=["user", "-received_at", "-id", "keywords"], name="newest_mail"),
+            models.Index(fields=["user", "-received_at", "-id", "outgoing", "ours", "keywords"], name="newest_mail"),
             models.Index(fields=["user"], condition=models.Q(outgoing=True), name="sent_mail"),
         ]
 
@@ -50,7 +50,7 @@ class Label(models.Model):
         SENT = 30, "sent"
         JUNK = 40, "found in Junk"
         FILE = 50, "imported from a file"
-        DECISION = 60, "released or reported"
+        DECISION = 60, "decided by you"
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True)
     user = models.ForeignKey(User, models.CASCADE, db_index=False)
@@ -62,3 +62,7 @@ class Label(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["user", "set_aside", "is_spam", "source", "learned_in"], name="labels_by_kind")]
+
+    @property
+    def is_decision(self) -> bool:
+        return self.source == Label.Source.DECISION

@@ -23,13 +23,16 @@ class Record:
     is_spam: bool | None = None
     source: str | None = None
     labelled_at: datetime | None = None
+    set_aside: bool = False
 
     @classmethod
     def of(cls, message: Message) -> Self:
         record = cls(message.digest, message.sender, message.from_header, message.received_at, message.outgoing)
         if label := getattr(message, "label", None):
             source = Label.Source(label.source).name
-            return replace(record, is_spam=label.is_spam, source=source, labelled_at=label.given_at)
+            return replace(
+                record, is_spam=label.is_spam, source=source, labelled_at=label.given_at, set_aside=label.set_aside
+            )
         return record
 
     def to_json(self) -> bytes:
@@ -51,6 +54,7 @@ class Record:
                 is_spam,
                 None if is_spam is None else Label.Source[fields["source"]].name,
                 None if is_spam is None else _date(fields["labelled_at"]),
+                bool(fields.get("set_aside")),
             )
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise ValueError("its record in the export is damaged") from error

@@ -3,9 +3,11 @@
 import unicodedata
 from contextlib import suppress
 
+import idna
 from django.db.models import QuerySet
 
 from classifier.parsing import Mail
+from spamweb.accounts.models import User
 from spamweb.corpus.models import Message
 
 MAX_WORDS = 10
@@ -18,9 +20,18 @@ def keywords(mail: Mail) -> str:
     spellings = [mail.sender]
     if "xn--" in domain:
         with suppress(UnicodeError):
-            spellings.append(mail.sender.removesuffix(domain) + domain.encode().decode("idna"))
+            spellings.append(mail.sender.removesuffix(domain) + idna.decode(domain))
     addresses = " ".join(folded for folded in map(_folded, spellings) if folded not in named)
     return f"{addresses[:_FIELD_CHARS]} {named} {_folded(mail.subject)[:_FIELD_CHARS]}".strip()
+
+
+def newest(user: User) -> QuerySet[Message]:
+    return Message.objects.filter(user=user).order_by("-received_at", "-pk")
+
+
+def received(user: User) -> QuerySet[Message]:
+    """Newest first."""
+    return newest(user).filter(outgoing=False, ours=False)
 
 
 def matching(messages: QuerySet[Message], typed: str) -> QuerySet[Message]:

@@ -4,8 +4,6 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from classifier import rules
-from classifier.thresholds import Thresholds
 from spamweb.mailboxes import oauth
 from spamweb.mailboxes.models import Account, Folder
 
@@ -15,12 +13,11 @@ def _password(autocomplete: str, **options: Any) -> forms.CharField:
     return forms.CharField(strip=False, max_length=1000, widget=widget, **options)
 
 
-def _verbatim(**attributes: Any) -> forms.TextInput:
+def verbatim(**attributes: Any) -> forms.TextInput:
     return forms.TextInput({"autocapitalize": "none", "spellcheck": "false", **attributes})
 
 
-class SetupForm(forms.Form):
-    username = forms.CharField(max_length=150, widget=_verbatim(autocomplete="username", autofocus=True))
+class NewPasswordForm(forms.Form):
     password = _password("new-password", help_text="At least 8 characters.")
     again = _password("new-password", label="Password again")
 
@@ -29,13 +26,18 @@ class SetupForm(forms.Form):
             raise forms.ValidationError("The two passwords differ.")
 
 
+class SetupForm(NewPasswordForm):
+    username = forms.CharField(max_length=150, widget=verbatim(autocomplete="username", autofocus=True))
+    field_order = ["username"]
+
+
 class AccountForm(forms.Form):
-    host = forms.CharField(label="IMAP server", widget=_verbatim(placeholder="imap.example.org"))
+    host = forms.CharField(label="IMAP server", widget=verbatim(placeholder="imap.example.org"))
     security = forms.ChoiceField(
         choices=Account.Security.choices, help_text="With TLS and STARTTLS, the server's certificate is verified."
     )
     port = forms.IntegerField(required=False, help_text="Leave it empty for the usual one: 993 with TLS, else 143.")
-    login = forms.CharField(help_text="Often your whole address.", widget=_verbatim(autocomplete="off"))
+    login = forms.CharField(help_text="Often your whole address.", widget=verbatim(autocomplete="off"))
     password = _password("new-password", help_text="Stored encrypted. Large providers need an app password.")
 
 
@@ -75,7 +77,7 @@ class FoldersForm(forms.Form):
 
 def _moment(label: str, ago: timedelta) -> forms.DateTimeField:
     widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
-    return forms.DateTimeField(label=f"{label} (UTC)", widget=widget, initial=lambda: timezone.now() - ago)
+    return forms.DateTimeField(label=label, widget=widget, initial=lambda: timezone.now() - ago)
 
 
 class PeriodForm(forms.Form):
@@ -90,36 +92,6 @@ class PeriodForm(forms.Form):
     def period(self) -> tuple[datetime, datetime]:
         """With the whole of its last minute."""
         return self.cleaned_data["since"], self.cleaned_data["until"].replace(second=59, microsecond=999_999)
-
-
-class RuleForm(forms.Form):
-    action = forms.ChoiceField(choices=[(action.value, action.title()) for action in rules.Action])
-    pattern = forms.CharField(label="Address or domain", max_length=254, widget=_verbatim(placeholder="example.org"))
-
-    def clean_pattern(self) -> str:
-        try:
-            return rules.Rule.typed("allow", None, self.cleaned_data["pattern"]).pattern
-        except ValueError as error:
-            raise forms.ValidationError(str(error)) from error
-
-
-class ThresholdsForm(forms.Form):
-    """In percent."""
-
-    quarantine = forms.DecimalField(label="Hold above (%)", min_value=0, max_value=100)
-    junk = forms.DecimalField(label="Junk above (%)", min_value=0, max_value=100)
-
-    @classmethod
-    def showing(cls, thresholds: Thresholds) -> "ThresholdsForm":
-        return cls(initial={name: f"{100 * value:g}" for name, value in vars(thresholds).items()})
-
-    def clean(self) -> None:
-        if not self.errors and self.cleaned_data["quarantine"] > self.cleaned_data["junk"]:
-            raise forms.ValidationError("The threshold for holding cannot lie above the one for junk.")
-
-    @property
-    def thresholds(self) -> Thresholds:
-        return Thresholds(**{name: float(value / 100) for name, value in self.cleaned_data.items()})
 
 
 def show_errors(form: forms.Form, error: forms.ValidationError) -> None:

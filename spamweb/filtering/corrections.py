@@ -25,7 +25,8 @@ REMEMBERED_FOR = timedelta(days=14)  # by then the model has long since learned 
 
 def learn(message: Message, *, is_spam: bool) -> None:
     """For a message that the user has dragged in their mail app."""
-    decide(message.user, [message], Receipt.Kind.DRAG_SPAM if is_spam else Receipt.Kind.DRAG_GOOD)
+    if not message.ours:
+        decide(message.user, [message], Receipt.Kind.DRAG_SPAM if is_spam else Receipt.Kind.DRAG_GOOD)
 
 
 @transaction.atomic
@@ -55,6 +56,16 @@ def set_aside(user: User, messages: Sequence[Message]) -> Receipt:
     user.touch()
     request_training(user, delay=receipts.RETRAIN_AFTER_SECONDS)
     return receipt
+
+
+@transaction.atomic
+def bring_back(user: User) -> int:
+    """Let every label that was set aside count again."""
+    user.lock()
+    if count := Label.objects.filter(user=user, set_aside=True).update(set_aside=False, learned_in=None):
+        user.touch()
+        request_training(user)
+    return count
 
 
 def memory(user: User) -> recall.Memory:

@@ -14,6 +14,7 @@ from classifier.thresholds import Outcome, Thresholds
 from spamweb.accounts.models import User
 from spamweb.corpus.models import Label, Message
 from spamweb.filtering.models import Verdict
+from spamweb.training import versions
 
 RECENT = timedelta(days=30)
 _Z = 1.96  # for 95% confidence
@@ -76,10 +77,14 @@ def effect(scores: Scores, thresholds: Thresholds) -> Effect:
     return Effect(by_outcome(scores.ham), by_outcome(scores.spam))
 
 
+def recent(user: User) -> QuerySet[Verdict]:
+    """Naming every outcome lets the database use the index that holds most of each row."""
+    return Verdict.objects.filter(user=user, outcome__in=list(Outcome), given_at__gte=timezone.now() - RECENT)
+
+
 def by_the_model(user: User) -> QuerySet[Verdict]:
     """The recent verdicts that thresholds had a say in."""
-    recent = Verdict.objects.filter(user=user, outcome__in=list(Outcome), given_at__gte=timezone.now() - RECENT)
-    return recent.filter(decided_by__in=MODEL_STAGES)
+    return recent(user).filter(decided_by__in=MODEL_STAGES)
 
 
 def changes(user: User, scores: Scores, old: Thresholds, new: Thresholds, most: int) -> tuple[int, list[Change]]:
@@ -113,8 +118,10 @@ def last_month(user: User, scores: Scores) -> Month:
     return Month(until - RECENT, until, tested, month.count() - len(tested.ham) - len(tested.spam))
 
 
-def doubted(user: User, scores: Scores, most: int) -> dict[int, float]:
+def doubted(user: User, most: int) -> dict[int, float]:
     """The scores of mail that looks more like the other class, worst first. The user's own word is not doubted."""
+    live = versions.live(user)
+    scores = versions.held_out(live.version) if live else Scores([], [])
     wrong = [(score, pk, False, score) for pk, score in zip(scores.ham_ids, scores.ham, strict=False) if score > 0.5]
     wrong += [(1 - low, pk, True, low) for pk, low in zip(scores.spam_ids, scores.spam, strict=False) if low < 0.5]
     worst = sorted(wrong, reverse=True)[: most + 500]

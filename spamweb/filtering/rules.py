@@ -1,17 +1,20 @@
 """A user's ordered list of rules. Each change leaves a receipt."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from classifier import rules
 from spamweb.accounts.models import User
 from spamweb.errors import Problem
 from spamweb.filtering.models import Receipt, Rule
+
+R = TypeVar("R")
 
 MAX_RULES = 10_000
 MAX_SEARCHING = 200  # rules that must be tried one by one on every message
@@ -24,9 +27,24 @@ def listed(user: User) -> QuerySet[Rule]:
     return Rule.objects.filter(user=user).order_by("position", "pk")
 
 
+def find(user: User, typed: str) -> QuerySet[Rule]:
+    """Those that hold the text, or that an address falls under."""
+    found = Q(pattern__icontains=typed.replace("\0", "").strip())
+    with suppress(ValueError):
+        sender = rules.Rule.typed(rules.Action.ALLOW, None, typed).pattern
+        found |= Q(pattern__contains=sender) | Q(pattern=sender.rpartition("@")[2])
+    return listed(user).filter(found)
+
+
 def plain(user: User) -> list[rules.Rule]:
     rows = listed(user).values_list("action", "kind", "pattern", "pk")
     return [rules.Rule(_ACTIONS[action], _KINDS[kind], pattern, pk) for action, kind, pattern, pk in rows]
+
+
+def as_if_added(user: User, wanted: Sequence[rules.Rule]) -> list[rules.Rule]:
+    known = plain(user)
+    keys = {(rule.kind, rule.pattern) for rule in known}
+    return _merged(known, [rule for rule in wanted if (rule.kind, rule.pattern) not in keys], lambda rule: rule.breadth)
 
 
 def add(user: User, action: str, kind: str | None, typed: str) -> Rule:
@@ -63,21 +81,35 @@ def add_all(
     if not before:
         return None
     _require_room([*rows, *new])
-    _number(user, [*rows, *new] if keep_order else _merged(rows, new))
+    _number(user, [*rows, *new] if keep_order else _merged(rows, new, lambda row: row.plain.breadth))
     changed = f", and changed {len(before) - len(new):,}" * (len(before) > len(new))
     note = f"You now {wanted[0]}." if len(wanted) == 1 else f"Added {_count(len(new))}{changed}."
     return _issue(receipt or Receipt(user=user, kind=Receipt.Kind.SETTING), note, before)
 
 
 @transaction.atomic
-def delete(*doomed: Rule) -> Receipt:
-    user = doomed[0].user
+def change(row: Rule, rule: rules.Rule, position: int) -> Receipt:
+    user, before = row.user, [_state(row)]
     user.lock()
-    before = [_state(rule) for rule in sorted(doomed, key=lambda rule: rule.position)]
-    Rule.objects.filter(user=user, pk__in=[rule.pk for rule in doomed]).delete()
+    if (rule.kind, rule.pattern) != (row.kind, row.pattern):
+        if listed(user).filter(kind=rule.kind, pattern=rule.pattern).exists():
+            raise Problem("You have another rule for that.")
+        before.append({"kind": rule.kind, "pattern": rule.pattern})
+        row.hits, row.last_hit_at = 0, None
+    row.action, row.kind, row.pattern = rule.action, rule.kind, rule.pattern
+    row.save()
+    _require_room(list(listed(user)))
+    move(row, position)
+    return _issue(Receipt(user=user, kind=Receipt.Kind.SETTING), f"You now {rule}.", before)
+
+
+@transaction.atomic
+def delete(rule: Rule) -> Receipt:
+    user, before = rule.user, [_state(rule)]
+    user.lock()
+    Rule.objects.filter(pk=rule.pk).delete()
     _number(user, list(listed(user)))
-    note = f"You no longer {doomed[0].plain}." if len(doomed) == 1 else f"Removed {_count(len(doomed))}."
-    return _issue(Receipt(user=user, kind=Receipt.Kind.SETTING), note, before)
+    return _issue(Receipt(user=user, kind=Receipt.Kind.SETTING), f"You no longer {rule.plain}.", before)
 
 
 @transaction.atomic
@@ -106,6 +138,8 @@ def restore(user: User, before: list[dict[str, Any]]) -> None:
     for state in (state for state in before if "action" in state):
         if row := rows.get(_key(state)):
             Rule.objects.filter(pk=row.pk).update(action=state["action"])
+            if len(before) == 1:  # an edit may have moved it too
+                order.insert(state["position"], order.pop(order.index(row)))
         else:
             order.insert(state["position"], Rule(user=user, **state))
     _number(user, order)
@@ -116,13 +150,13 @@ def count_hits(ids: Iterable[int]) -> None:
         Rule.objects.filter(pk=pk).update(hits=F("hits") + hits, last_hit_at=timezone.now())
 
 
-def _merged(rows: list[Rule], new: list[Rule]) -> list[Rule]:
-    waiting = sorted(new, key=lambda row: row.plain.breadth)[::-1]
+def _merged(known: list[R], new: list[R], breadth: Callable[[R], tuple[int, int]]) -> list[R]:
+    waiting = sorted(new, key=breadth)[::-1]
     merged = []
-    for row in rows:
-        while waiting and waiting[-1].plain.breadth < row.plain.breadth:
+    for rule in known:
+        while waiting and breadth(waiting[-1]) < breadth(rule):
             merged.append(waiting.pop())
-        merged.append(row)
+        merged.append(rule)
     return merged + waiting[::-1]
 
 

@@ -26,7 +26,7 @@ class Preset(StrEnum):
         return Thresholds(min(_shifted(suggested.quarantine, hold), junk_above), junk_above)
 
 
-_SHIFTS = {Preset.CAUTIOUS: (1.0, 2.5), Preset.STRICT: (-1.5, -1.0)}  # in log-odds
+_SHIFTS = {Preset.CAUTIOUS: (1.0, 1.5), Preset.STRICT: (-1.5, -1.0)}  # in log-odds
 
 
 def own(user: User) -> Thresholds | None:

@@ -6,6 +6,7 @@ from classifier.thresholds import Thresholds
 from spamweb.accounts.models import User
 from spamweb.corpus.models import Message
 from spamweb.training import encoder
+from spamweb.training.reports import Rates
 
 
 class ModelVersion(models.Model):
@@ -35,6 +36,15 @@ class ModelVersion(models.Model):
     @property
     def thresholds(self) -> Thresholds:
         return Thresholds(self.quarantine_above, self.junk_above)
+
+    @property
+    def rates(self) -> Rates:
+        """Where held mail counts as flagged."""
+        return Rates.of(self.figures, held_counts=True)
+
+    @property
+    def junk_rates(self) -> Rates:
+        return Rates.of(self.figures, held_counts=False)
 
 
 class Artifact(models.Model):

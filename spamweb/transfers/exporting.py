@@ -1,4 +1,4 @@
-"""A user's corpus as a zip file of .eml files, which an import restores."""
+"""A user's corpus, labels and rules as a zip file of .eml files, which an import restores."""
 
 import json
 import zipfile
@@ -7,9 +7,12 @@ from io import RawIOBase
 from typing import IO, Any
 
 from classifier.formats.archives import EXPORT_EXTRAS, EXPORT_MARK
+from classifier.rules import Rule
 from spamweb.accounts.models import User
 from spamweb.corpus.models import Message
 from spamweb.corpus.records import Record
+from spamweb.errors import Problem
+from spamweb.filtering import rules
 from spamweb.filtering.models import Acquaintance
 
 _BATCH = 50
@@ -43,13 +46,14 @@ def export(user: User) -> Iterator[bytes]:
             yield outlet.drain()
         # Only the text of sent mail is kept, so whom it went to cannot be read from it again.
         acquaintances = list(Acquaintance.objects.filter(user=user).order_by("pk").values_list("kind", "value"))
-        archive.writestr(EXPORT_EXTRAS, json.dumps({"acquaintances": acquaintances}))
+        own_rules = [(rule.action, rule.kind, rule.pattern) for rule in rules.plain(user)]
+        archive.writestr(EXPORT_EXTRAS, json.dumps({"acquaintances": acquaintances, "rules": own_rules}))
     yield outlet.drain()
 
 
 def _messages(user: User) -> Iterator[Message]:
     """In short queries, since a slow download must not hold the database."""
-    messages = Message.objects.filter(user=user).select_related("content", "label").order_by("pk")
+    messages = Message.objects.filter(user=user, ours=False).select_related("content", "label").order_by("pk")
     last = 0
     while batch := list(messages.filter(pk__gt=last)[:_BATCH]):
         yield from batch
@@ -66,10 +70,16 @@ def restore_extras(user: User, file: IO[bytes]) -> None:
             if archive.getinfo(EXPORT_EXTRAS).compress_type != zipfile.ZIP_DEFLATED:
                 raise ValueError
             with archive.open(EXPORT_EXTRAS) as member:
-                pairs = json.loads(member.read(_MAX_EXTRAS_BYTES))["acquaintances"]
+                extras = json.loads(member.read(_MAX_EXTRAS_BYTES))
+        pairs, saved_rules = extras["acquaintances"], [Rule.typed(*fields) for fields in extras.get("rules", [])]
         rows = [Acquaintance(user=user, kind=Acquaintance.Kind(kind), value=value) for kind, value in pairs]
         rows = [row for row in rows if len(row.value.encode()) <= 1_280 and "\0" not in row.value]
     except Exception as error:  # of zipfile, of json, or of what they gave
-        raise ValueError("its list of the people you have written to is damaged") from error
+        raise ValueError("its list of your rules and the people you have written to is damaged") from error
     Acquaintance.objects.bulk_create(rows, 500, ignore_conflicts=True)
     user.touch()
+    known = {(rule.kind, rule.pattern) for rule in rules.plain(user)}  # what the user has said since the export stands
+    try:
+        rules.add_all(user, [rule for rule in saved_rules if (rule.kind, rule.pattern) not in known], keep_order=True)
+    except Problem as problem:
+        raise ValueError(f"its rules were left out. {problem}") from problem

@@ -1,6 +1,6 @@
 from spamweb.jobs.models import Job
 from spamweb.jobs.running import Run, job_task
-from spamweb.transfers import uploads
+from spamweb.transfers import leaving, uploads
 from spamweb.transfers.models import Upload
 
 
@@ -10,3 +10,8 @@ def import_upload(run: Run) -> None:
         uploads.sweep(run.job.user)
     elif upload := Upload.objects.filter(pk=run.job.subject_id, state=Upload.State.IMPORTING).first():
         uploads.carry_out(upload, run)
+
+
+@job_task(Job.Kind.ERASE)
+def erase_user(run: Run) -> None:
+    leaving.erase(run.job.user, run)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from classifier.authentication import authentication
@@ -112,3 +114,10 @@ def test_reasons_name_the_stage_the_phrases_and_the_headers(judge):
 
 def test_a_message_with_nothing_in_it_gets_a_reason(judge):
     assert judge()(parse(b"")).reasons
+
+
+def test_mail_that_could_not_be_read_in_full_is_held_however_good_it_looks(judge):
+    mail = parse(letters.ham())
+    held = judge()(replace(mail, excess="more than 1,000 MIME parts"))
+    assert (judge()(mail).outcome, held.outcome, held.decided_by) == ("inbox", "quarantine", "limit")
+    assert "more than 1,000 MIME parts" in held.reasons[0]

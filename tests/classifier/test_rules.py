@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from classifier import rule_lists
+from classifier.addresses import addresses, sole_address
 from classifier.judging import Judge
 from classifier.parsing import parse
 from classifier.rules import Kind, Rule, Rules
@@ -36,6 +37,7 @@ def patterns(text):
         ("*@example.org", "example.org"),
         ("*.Example.org.", "example.org"),
         ("https://www.example.org/shop", "example.org"),
+        ("Straße.example", "xn--strae-oqa.example"),
         ("bücher.example", "xn--bcher-kva.example"),
     ],
 )
@@ -88,6 +90,12 @@ def test_each_kind_matches_its_own_part(kind, typed, matches):
     headers = {"List_Id": "Choir <choir.lists.example>", "X_Mailer": "BulkSend 2"}
     mail = parse(letters.letter("Große Preise", "Your ORDER 1234", "Bob <Bob@News.shop.example>", **headers))
     assert bool(Rules([block(typed, kind)]).first(mail)) == matches
+
+
+@given(st.from_regex(r"""("?[aB .,'-]{0,4}"? ?<)?[aB.+=-]{1,4}@[aB.-]{1,4}>?""", fullmatch=True))
+def test_the_quick_reading_of_a_sender_agrees_with_the_full_one(header):
+    found = addresses(header)
+    assert sole_address(header) == (found[0] if len(found) == 1 else "")
 
 
 def test_the_first_rule_wins_whatever_its_kind():

@@ -2,91 +2,136 @@
 
 import pytest
 from django.apps import apps
+from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
 from spamweb.accounts import first_admin
+from spamweb.accounts.models import User
+from spamweb.audit.models import Entry
 from spamweb.dashboard.urls import urlpatterns
-from spamweb.filtering.models import Rule
+from spamweb.digest import sending
+from spamweb.filtering import corrections, rules
+from spamweb.filtering.models import Receipt
+from spamweb.jobs.models import Job
 from spamweb.mailboxes.models import Account, Move
 from spamweb.training import versions
 from tests.support import letters
 
-PUBLIC = {"account_login", "setup"}
-every_url = pytest.mark.parametrize("pattern", urlpatterns, ids=lambda pattern: str(pattern.pattern) or "/")
+BY_TOKEN = {"setup", "join", "digest_message", "digest_stop"}
+ADMINS_MAY = {"roll_back", "lift_rollback", "disable_user", "enable_user", "delete_user"}
+STORED = [model for model in apps.get_models() if model.__module__.startswith("spamweb.") and model is not Entry]
 
 
 @pytest.fixture
-def url(pattern, ann, hold, publish):
-    """The pattern, filled in with Ann's things. A new kind of URL fails here until it is listed."""
-    message = hold(letters.letter("private-subject", "private-text", "private-sender@x.example"))
-    rule = Rule.objects.create(user=ann, action="allow", kind="domain", pattern="private-rule.example")
-    first, second = versions.live(ann).version, publish(ann)
+def tries(ann, hold, publish):
+    """Each URL filled in with Ann's things, and a form that names them. A new kind of URL fails until it is listed."""
+    message = hold(letters.letter("private-subject", "private-text", "private-sender@x.example", "<p>private-html"))
+    first, second, account, copy = versions.live(ann).version, publish(ann), Account.objects.get(), message.copies.get()
     versions.roll_back(first)
-    copy = message.copies.get()
+    account.change(trouble="private-trouble")
+    Job.objects.create(user=ann, kind="sync", state="failed", error="private-error")
+    sending.set_schedule(ann, weekdays=[0], hours=[8], time_zone="UTC", address="private-address@x.example")
+    first_admin.issue_token()
     things = {
-        "mailboxes/": Account.objects.get(),
+        "mailboxes/": account,
         "admin/users/": ann,
         "admin/versions/": second,
         "models/": second,
-        "rules/": rule,
-        "moves/": Move.objects.create(copy=copy, target=copy.folder, cause="filter"),
-        **dict.fromkeys(["messages/", "quarantine/", "history/"], message),
+        "rules/": rules.add(ann, "allow", None, "private-rule.example"),
+        "activity/": corrections.decide(ann, [message], Receipt.Kind.MARK_GOOD),
+        "moves/": Move.objects.create(copy=copy, target=copy.folder, cause="filter", state="done", landed=copy),
+        **dict.fromkeys(["messages/", "quarantine/", "history/", "rescue/", "start/review/"], message),
+        **dict.fromkeys(["corpus/", "corpus/mislabelled/"], message),
     }
-    prefix, argument, _ = str(pattern.pattern).partition("<")
-    if pattern.name == "setup":
-        first_admin.issue_token()
-        return reverse("setup", args=["a-guess"])
-    return reverse(pattern.name, args=[things[prefix].pk] if argument else [])
+    form = {"message": message.pk, "action": "report", "account": account.pk, "where": account.pk, "name": "ann"}
+    form |= {"version": [first.pk, second.pk], "preset": "strict", "q": "private", "weekdays": 1, "hour": 1}
+
+    def url(pattern):
+        prefix, argument, _ = str(pattern.pattern).partition("<")
+        return reverse(
+            pattern.name, args=["a-guess" if pattern.name in BY_TOKEN else things[prefix].pk] if argument else []
+        )
+
+    return [(pattern, url(pattern), form) for pattern in urlpatterns]
 
 
-def everything_stored():
-    models = [model for model in apps.get_models() if model.__module__.startswith("spamweb.")]
-    return [list(model.objects.order_by("pk").values()) for model in models]
+def everything_of(user):
+    """Every stored row, but for those that hang on another user."""
+    rows = []
+    for model in STORED:
+        owner = "pk" if model is User else "user" if any(field.name == "user" for field in model._meta.fields) else None
+        rows.append(list(model.objects.filter(**({owner: user.pk} if owner else {})).order_by("pk").values()))
+    return rows
 
 
-def try_it(client, url):
-    for method in ("get", "post"):
-        before = everything_stored()
-        response = getattr(client, method)(url)
-        assert b"private-" not in response.content
-        yield method, response, everything_stored() != before
+def try_all(client, tries, ann):
+    before = everything_of(ann)
+    for pattern, url, form in tries:
+        for method in ("get", "post"):
+            with transaction.atomic():
+                response = getattr(client, method)(url, form)
+                assert b"private-" not in response.content, url
+                changed = everything_of(ann) != before
+                transaction.set_rollback(True)
+            yield pattern, url, method, response, changed
 
 
-@every_url
-def test_a_visitor_gets_nothing(client, pattern, url):
-    for _, response, changed in try_it(client, url):
-        assert not changed
-        if pattern.name not in PUBLIC:
-            assert response.status_code == 302
-            assert response.url.startswith("/login/")
+def test_a_visitor_gets_nothing(client, tries, ann):
+    for pattern, url, _, response, changed in try_all(client, tries, ann):
+        assert not changed, url
+        assert response.status_code == 404 if pattern.name in BY_TOKEN else response.url.startswith("/login/"), url
 
 
-@every_url
-def test_another_user_gets_nothing(client, outsider, url, pattern):
+def test_another_user_gets_nothing(client, outsider, tries, ann):
     client.force_login(outsider)
-    for _, response, changed in try_it(client, url):
-        assert not changed
-        if "<" in str(pattern.pattern) or url.startswith("/admin/"):
-            assert response.status_code in (404, 405)
+    for pattern, url, _, response, changed in try_all(client, tries, ann):
+        assert not changed, url
+        if "<" in str(pattern.pattern) or url.startswith(("/admin/", "/messages/")):
+            assert response.status_code in (404, 405), url
+        else:
+            assert not response.get("Location", "").startswith("/login/"), url
 
 
-@every_url
-def test_an_admin_gets_no_mail_and_no_mailbox(client, boss, url, pattern):
+def test_an_admin_gets_no_mail_and_no_mailbox(client, boss, tries, ann):
+    boss.is_superuser = True
+    boss.save()
     client.force_login(boss)
-    for method, response, changed in try_it(client, url):
-        assert changed == (method == "post" and pattern.name in ("roll_back", "lift_rollback"))
+    for pattern, url, method, response, changed in try_all(client, tries, ann):
+        assert changed == (method == "post" and pattern.name in ADMINS_MAY), url
         if "<" in str(pattern.pattern) and not url.startswith("/admin/"):
-            assert response.status_code in (404, 405)
+            assert response.status_code in (404, 405), url
 
 
-@every_url
-def test_the_owner_finds_each_thing_but_changes_nothing_by_a_link_or_a_forged_form(ann, url, pattern):
+def test_djangos_own_admin_is_not_there_to_get_round_that():
+    assert not apps.is_installed("django.contrib.admin")
+
+
+def test_the_owner_finds_each_thing_but_changes_nothing_by_a_link_or_a_forged_form(ann, tries):
     ann.is_staff = True
     ann.save()
     client = Client(enforce_csrf_checks=True)
     client.force_login(ann)
-    before = everything_stored()
-    assert client.get(url).status_code in ((404,) if pattern.name == "setup" else (200, 302, 405))
-    assert client.post(url).status_code == 403
-    assert everything_stored() == before
+    before = everything_of(ann)
+    for pattern, url, form in tries:
+        assert client.get(url, form).status_code in ((404,) if pattern.name in BY_TOKEN else (200, 302, 405)), url
+        assert client.post(url, form).status_code == 403, url
+        assert everything_of(ann) == before, url
+
+
+@pytest.mark.parametrize("odd", ["\0", "9" * 40, "9999-12-31"])
+def test_no_odd_value_breaks_a_page(as_ann, ann, tries, odd):
+    ann.is_staff = True
+    ann.save()
+    names = "q page at since until verdict show quarantine junk next to text kind pattern place name username time_zone"
+    for _, url, form in tries:
+        for fields in (dict.fromkeys(names.split(), odd), dict.fromkeys(form, odd)):
+            with transaction.atomic():
+                assert as_ann.get(url, fields).status_code < 500
+                assert as_ann.post(url, fields).status_code < 500
+                transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize("elsewhere", ["//evil.example/", "https://evil.example/", "/\\evil.example"])
+def test_a_form_cannot_lead_to_another_site(as_ann, elsewhere):
+    assert as_ann.post("/settings/resume/", {"next": elsewhere}).url == "/settings/"

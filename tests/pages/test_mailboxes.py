@@ -5,11 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from spamweb.corpus.models import Message
 from spamweb.mailboxes import providers
 from spamweb.mailboxes.models import Account, Move
 from tests.support import jobs, letters, servers
 from tests.support.mailbox import Mailbox
+from tests.support.pages import act
 from tests.support.records import all_labels, decisions, let_pass
 
 
@@ -75,8 +75,8 @@ def test_good_mail_that_the_provider_junked_is_offered(as_ann, account, mailbox)
     jobs.sync(account)
     assert "2 messages in Junk look" in as_ann.get("/").text
     assert "&lt;b&gt;wanted" in as_ann.get("/rescue/").text
-    as_ann.post(f"/messages/{Message.objects.get(subject='<b>wanted').pk}/rescue/")
-    as_ann.post(f"/messages/{Message.objects.get(subject='fake').pk}/leave-in-junk/")
+    act(as_ann, "release", "<b>wanted")
+    act(as_ann, "report", "fake")
     jobs.work("sync")
     assert (mailbox.subjects(), decisions()) == (["<b>wanted"], {"<b>wanted": False, "fake": True})
     assert "Nothing to rescue" in as_ann.get("/rescue/").text

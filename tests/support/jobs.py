@@ -2,13 +2,16 @@
 
 from django.utils import timezone
 
+from spamweb.digest.tasks import send_digest
 from spamweb.jobs.models import Job
 from spamweb.mailboxes.lifecycle import request_sync
 from spamweb.mailboxes.models import Move
 from spamweb.mailboxes.tasks import import_account, sync_account
 from spamweb.training.tasks import train, tune
+from spamweb.transfers.tasks import erase_user
 
 TASKS = {"sync": sync_account, "import": import_account, "train": train, "tune": tune}
+TASKS |= {"digest": send_digest, "erase": erase_user}
 
 
 def work(kind):

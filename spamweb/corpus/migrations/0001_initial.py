@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                             (30, "sent"),
                             (40, "found in Junk"),
                             (50, "imported from a file"),
-                            (60, "released or reported"),
+                            (60, "decided by you"),
                         ]
                     ),
                 ),
@@ -86,7 +86,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="message",
-            index=models.Index(fields=["user", "-received_at", "-id", "keywords"], name="newest_mail"),
+            index=models.Index(
+                fields=["user", "-received_at", "-id", "outgoing", "ours", "keywords"], name="newest_mail"
+            ),
         ),
         migrations.AddIndex(
             model_name="message",

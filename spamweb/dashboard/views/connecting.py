@@ -11,6 +11,7 @@ from django.urls import path, reverse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST, require_safe
 
+from spamweb.audit import log
 from spamweb.dashboard.access import Request
 from spamweb.dashboard.forms import AccountForm, OAuthForm, show_errors
 from spamweb.errors import Problem
@@ -84,6 +85,7 @@ def finish_oauth(request: Request) -> HttpResponse:
 
 
 def _connected(request: Request, account: Account) -> HttpResponse:
+    log.record(request.user, log.Action.CONNECT)
     messages.success(request, f"Connected {account.login}. Nothing moves until you switch filtering on.")
     return redirect("home")
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
+from spamweb.audit import log
 from spamweb.corpus import labels
 from spamweb.corpus.models import Message
 from spamweb.dashboard.access import Request, owned
@@ -88,6 +89,7 @@ def remove(request: Request) -> HttpResponse:
 def export(request: Request) -> HttpResponseBase:
     if request.POST.get("format") != "zip":
         return redirect("files")
+    log.record(request.user, log.Action.EXPORT)
     name = content_disposition_header(True, f"spamweb-{timezone.now():%Y-%m-%d}.zip") or ""
     return StreamingHttpResponse(
         exporting.export(request.user), "application/zip", headers={"Content-Disposition": name}

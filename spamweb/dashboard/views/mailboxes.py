@@ -5,9 +5,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from spamweb.audit import log
 from spamweb.dashboard.access import Request, owned
+from spamweb.dashboard.acting import button
 from spamweb.dashboard.forms import FoldersForm, ReconnectForm
 from spamweb.dashboard.views.connecting import offer_to_pin
+from spamweb.digest.models import Schedule
 from spamweb.errors import Problem
 from spamweb.mailboxes import lifecycle, oauth
 from spamweb.mailboxes.models import Account, Stumble
@@ -62,36 +65,42 @@ def switch_rescue(request: Request, pk: int, on: bool) -> HttpResponse:
     return redirect("mailbox", pk)
 
 
-@require_POST
-def start_filtering(request: Request, pk: int) -> HttpResponse:
+def switch_on(account: Account) -> str:
     try:
-        lifecycle.start_filtering(owned(request, Account, pk))
+        lifecycle.start_filtering(account)
     except Problem as problem:
-        messages.error(request, f"Filtering is still off. {problem}")
-    else:
-        messages.success(request, "Filtering is on for mail that arrives from now on.")
-    return redirect("home")
+        raise Problem(f"Filtering is still off. {problem}") from problem
+    log.record(account.user, log.Action.FILTER)
+    return "Filtering is on for mail that arrives from now on."
 
 
-@require_POST
-def stop_filtering(request: Request, pk: int) -> HttpResponse:
+@button("home")
+def start_filtering(request: Request, pk: int) -> str:
+    return switch_on(owned(request, Account, pk))
+
+
+@button("home")
+def stop_filtering(request: Request, pk: int) -> str:
     lifecycle.stop_filtering(owned(request, Account, pk))
-    messages.success(request, "Filtering is off. New mail is scored, but stays where it is.")
-    return redirect("home")
+    log.record(request.user, log.Action.WATCH)
+    return "Filtering is off. New mail is scored, but stays where it is."
 
 
-@require_POST
-def import_again(request: Request, pk: int) -> HttpResponse:
+@button("home")
+def import_again(request: Request, pk: int) -> None:
     lifecycle.request_import(owned(request, Account, pk))
-    return redirect("home")
 
 
-@require_POST
-def disconnect(request: Request, pk: int) -> HttpResponse:
+@button("home")
+def disconnect(request: Request, pk: int) -> str:
     account = owned(request, Account, pk)
+    had_digest = Schedule.objects.filter(account=account).exists()
     lifecycle.remove_account(account)
-    messages.success(request, f"Disconnected {account.login}. All mail stays where it is.")
-    return redirect("home")
+    log.record(request.user, log.Action.DISCONNECT)
+    return (
+        f"Disconnected {account.login}. All mail stays where it is."
+        + " Your digest went there, and is now off." * had_digest
+    )
 
 
 urlpatterns = [

@@ -1,82 +1,107 @@
 from typing import Any
 
-from django.contrib import messages
-from django.core.paginator import Paginator
+from django.db.models import Count
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import path
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from spamweb.accounts.models import User
+from spamweb.audit import log
 from spamweb.corpus import labels
+from spamweb.dashboard import charts
 from spamweb.dashboard.access import Request, owned
+from spamweb.dashboard.acting import button
+from spamweb.dashboard.paging import page_of
 from spamweb.errors import Problem
+from spamweb.filtering import effects
 from spamweb.jobs import queue
 from spamweb.jobs.models import Job
 from spamweb.training import encoder, fine_tuning, versions
 from spamweb.training.models import ModelVersion, Tuning
 from spamweb.training.retraining import request_training
 
+_DECIDERS = {
+    "you": "Your own decision",
+    "rule": "Your rules",
+    "correction": "Likeness to mail you corrected",
+    "sender": "People you have written to",
+    "mlp": "The MLP alone",
+    "bert": "The MLP with BERT",
+    "limit": "Too large to read in full",
+}
+
 
 @require_safe
 def models(request: Request) -> HttpResponse:
-    return render(request, "models.html", versions_context(request, request.user) | _tuning_context(request.user))
+    decided = dict(effects.recent(request.user).values_list("decided_by").annotate(count=Count("*")))
+    total = sum(decided.values())
+    deciders = [(label, effects.Share(decided[key], total)) for key, label in _DECIDERS.items() if key in decided]
+    context = versions_context(request, request.user) | _progress(request.user)
+    return render(request, "models.html", context | {"deciders": deciders})
 
 
 @require_safe
-def tuning(request: Request) -> HttpResponse:
-    return render(request, "parts/tuning.html", _tuning_context(request.user))
+def version(request: Request, pk: int) -> HttpResponse:
+    return render(request, "version.html", version_context(owned(request, ModelVersion, pk)))
 
 
-@require_POST
-def tune(request: Request) -> HttpResponse:
-    try:
-        fine_tuning.request_tuning(request.user)
-    except Problem as problem:
-        messages.error(request, str(problem))
-    return redirect("models")
+@require_safe
+def progress(request: Request) -> HttpResponse:
+    context = _progress(request.user)
+    if not context["training"] and not context["job"]:  # the list of versions is out of date too
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return render(request, "models/progress.html", context)
 
 
-@require_POST
-def cancel_tuning(request: Request) -> HttpResponse:
+@button("models")
+def tune(request: Request) -> None:
+    fine_tuning.request_tuning(request.user)
+
+
+@button("models")
+def cancel_tuning(request: Request) -> str:
     fine_tuning.cancel_tuning(request.user)
-    messages.success(request, "Fine-tuning is cancelled. Your live model stays as it is.")
-    return redirect("models")
+    return "Fine-tuning is cancelled. Your live model stays as it is."
 
 
-@require_POST
-def use_anyway(request: Request, pk: int) -> HttpResponse:
-    version = owned(request, ModelVersion, pk)
-    try:
-        versions.overrule_gate(version)
-    except Problem as problem:
-        messages.error(request, str(problem))
-    else:
-        messages.success(request, f"Version {version.number} is live.")
-    return redirect("models")
+@button("models")
+def use_anyway(request: Request, pk: int) -> str:
+    chosen = owned(request, ModelVersion, pk)
+    versions.overrule_gate(chosen)
+    log.record(request.user, log.Action.OVERRULE, detail=f"Version {chosen.number}")
+    return f"Version {chosen.number} is live."
 
 
-@require_POST
-def train(request: Request) -> HttpResponse:
+@button("models")
+def train(request: Request) -> None:
     if missing := labels.counts(request.user).missing:
-        messages.error(request, missing)
-    else:
-        encoder.source().forget_failure()
-        request_training(request.user)
-    return redirect("home")
+        raise Problem(missing)
+    encoder.source().forget_failure()
+    request_training(request.user)
 
 
 def versions_context(request: Request, owner: User) -> dict[str, Any]:
-    page = Paginator(versions.history(owner), 25).get_page(request.GET.get("page"))
+    page = page_of(request, versions.history(owner).defer("roc", "details"), 25)
     return {"owner": owner, "page": page, "live": versions.live(owner), "counts": labels.counts(owner)}
 
 
-def _tuning_context(user: User) -> dict[str, Any]:
+def version_context(shown: ModelVersion) -> dict[str, Any]:
+    return {
+        "version": versions.history(shown.user).get(pk=shown.pk),
+        "live": versions.live(shown.user),
+        "roc": charts.roc(shown.roc),
+    }
+
+
+def _progress(user: User) -> dict[str, Any]:
     row = Tuning.objects.filter(user=user).only("started_at", "finished_at", "losses").first()
     losses = row.losses if row else []
     top = max(losses, default=0) or 1
     points = (f"{600 * n / max(len(losses) - 1, 1):.0f},{118 - 116 * loss / top:.0f}" for n, loss in enumerate(losses))
     return {
+        "training": queue.pending(user).filter(kind=Job.Kind.TRAIN).first(),
+        "training_failure": queue.failed(user).filter(kind=Job.Kind.TRAIN).first(),
         "tuning": row,
         "curve": " ".join(points),
         "job": Job.objects.filter(user=user, kind=Job.Kind.TUNE, finished_at=None).order_by("pk").first(),
@@ -86,10 +111,11 @@ def _tuning_context(user: User) -> dict[str, Any]:
 
 
 urlpatterns = [
-    path("models/tuning/", tuning, name="tuning"),
+    path("models/", models, name="models"),
+    path("models/progress/", progress, name="training_progress"),
+    path("models/train/", train, name="train"),
     path("models/tuning/start/", tune, name="tune"),
     path("models/tuning/cancel/", cancel_tuning, name="cancel_tuning"),
+    path("models/<int:pk>/", version, name="version"),
     path("models/<int:pk>/use/", use_anyway, name="use_anyway"),
-    path("models/", models, name="models"),
-    path("models/train/", train, name="train"),
 ]

@@ -1,55 +1,104 @@
 from typing import Any
 
-from django.contrib import messages
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
+from classifier.figures import Scores
+from classifier.thresholds import Thresholds
+from spamweb.accounts.models import User
+from spamweb.dashboard import charts
 from spamweb.dashboard.access import Request
-from spamweb.dashboard.forms import ThresholdsForm
-from spamweb.filtering import thresholds
-from spamweb.filtering.effects import effect as effect_of
+from spamweb.dashboard.acting import button, tell
+from spamweb.dashboard.views.first_run import PresetForm
+from spamweb.errors import Problem
+from spamweb.filtering import effects, thresholds
+from spamweb.filtering.models import Receipt
+from spamweb.filtering.thresholds import Preset
+from spamweb.mailboxes import resorting
 from spamweb.training import versions
+
+LISTED = 15
+
+
+class ThresholdsForm(forms.Form):
+    """In percent."""
+
+    quarantine = forms.DecimalField(label="Hold above (%)", min_value=0, max_value=100)
+    junk = forms.DecimalField(label="Junk above (%)", min_value=0, max_value=100)
+
+    @classmethod
+    def showing(cls, cut_offs: Thresholds) -> "ThresholdsForm":
+        return cls(initial={name: f"{100 * value:g}" for name, value in vars(cut_offs).items()})
+
+    def clean(self) -> None:
+        if not self.errors and self.cleaned_data["quarantine"] > self.cleaned_data["junk"]:
+            raise forms.ValidationError("The threshold for holding cannot lie above the one for junk.")
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(**{name: float(value / 100) for name, value in self.cleaned_data.items()})
 
 
 def edit(request: Request) -> HttpResponse:
-    form = ThresholdsForm(request.POST or None)
+    user, form = request.user, ThresholdsForm(request.POST or None)
     if form.is_valid():
-        thresholds.choose(request.user, form.thresholds)
-        messages.success(request, "Saved. They apply to new mail, and stay when the model is retrained.")
+        tell(request, thresholds.choose(user, form.thresholds))
         return redirect("thresholds")
-    return render(request, "thresholds.html", _context(request, form))
+    live, saved = versions.live(user), thresholds.current(user)
+    if not (live and saved):
+        return render(request, "thresholds.html")
+    scores = versions.held_out(live.version)
+    context = {
+        "form": form if form.is_bound else ThresholdsForm.showing(saved),
+        "presets": [(preset, preset.around(live.version.thresholds)) for preset in Preset],
+        "preset": thresholds.preset_of(user),
+        "bars": charts.histogram(scores),
+        "ticks": charts.score_ticks(),
+        "logit_range": charts.LOGIT_RANGE,
+        "cuts": [charts.score_position(saved.quarantine), charts.score_position(saved.junk)],
+    }
+    return render(request, "thresholds.html", context | ({} if form.is_bound else _effect(user, scores, saved)))
 
 
 @require_safe
 def effect(request: Request) -> HttpResponse:
-    return render(request, "parts/effect.html", _context(request, ThresholdsForm(request.GET)))
+    form, live = ThresholdsForm(request.GET), versions.live(request.user)
+    found = _effect(request.user, versions.held_out(live.version), form.thresholds) if live and form.is_valid() else {}
+    return render(request, "thresholds/effect.html", {"form": form, **found})
 
 
-@require_POST
-def reset(request: Request) -> HttpResponse:
-    thresholds.follow_the_model(request.user)
-    messages.success(request, "Your thresholds follow the model's suggestion again.")
-    return redirect("thresholds")
+@button("thresholds")
+def choose_preset(request: Request) -> Receipt:
+    form = PresetForm(request.POST)
+    if not form.is_valid():
+        raise Problem("Choose cautious, balanced or strict.")
+    return thresholds.choose_preset(request.user, form.cleaned_data["preset"])
 
 
-def _context(request: Request, form: ThresholdsForm) -> dict[str, Any]:
-    live, own = versions.live(request.user), thresholds.own(request.user)
-    context: dict[str, Any] = {"live": live, "own": own, "form": form}
-    if live and not form.is_bound:
-        current = own or live.version.thresholds
-        context |= {
-            "form": ThresholdsForm.showing(current),
-            "effect": effect_of(versions.held_out(live.version), current),
-        }
-    elif live and form.is_valid():
-        context["effect"] = effect_of(versions.held_out(live.version), form.thresholds)
-    return context
+@require_safe
+def sorted_mail(request: Request) -> HttpResponse:
+    steps = resorting.steps(request.user)
+    context = {"tally": resorting.tally(steps), "listed": resorting.described(steps[:50]), "total": len(steps)}
+    return render(request, "resort.html", context | {"most": resorting.MOST, "saved": thresholds.current(request.user)})
+
+
+@button("thresholds")
+def resort(request: Request) -> Receipt:
+    return resorting.resort(request.user)
+
+
+def _effect(user: User, scores: Scores, tried: Thresholds) -> dict[str, Any]:
+    changed, changes = effects.changes(user, scores, thresholds.current(user) or tried, tried, LISTED)
+    return {"effect": effects.effect(scores, tried), "changed": changed, "changes": changes}
 
 
 urlpatterns = [
     path("thresholds/", edit, name="thresholds"),
     path("thresholds/effect/", effect, name="threshold_effect"),
-    path("thresholds/reset/", reset, name="reset_thresholds"),
+    path("thresholds/preset/", choose_preset, name="choose_preset"),
+    path("thresholds/sorted-mail/", sorted_mail, name="sorted_mail"),
+    path("thresholds/sorted-mail/apply/", resort, name="resort"),
 ]
