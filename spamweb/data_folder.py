@@ -21,12 +21,12 @@ def prepare(folder: Path) -> Path:
     return folder.resolve()
 
 
-def key(path: Path) -> str:
+def key(path: Path, size: int = 32) -> str:
     """The key in this file, generated on first use."""
     with FileLock(path.with_name("keys.lock")):
         if not path.exists():
             draft = path.with_suffix(".new")
             draft.touch(mode=0o600)
-            draft.write_bytes(base64.urlsafe_b64encode(secrets.token_bytes(32)))
+            draft.write_bytes(base64.urlsafe_b64encode(secrets.token_bytes(size)))
             draft.replace(path)
     return path.read_text().strip()

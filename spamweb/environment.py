@@ -32,6 +32,13 @@ def count(name: str, default: int) -> int:
     return int(value)
 
 
+def switch(name: str) -> bool:
+    value = text(name).lower()
+    if value not in ("", "0", "no", "off", "false", "1", "yes", "on", "true"):
+        raise Problem(f"{name} must be yes or no, not {value!r}.")
+    return value in ("1", "yes", "on", "true")
+
+
 def url(name: str, default_ports: dict[str, int]) -> Url | None:
     """A server's address, in one of these schemes. The error leaves the value out, since it may hold a password."""
     if not text(name):

@@ -1,6 +1,9 @@
 """Django and Celery settings, from the environment. docs/configuration.md lists the variables."""
 
+import os
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import environ
 
@@ -12,7 +15,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DATA_DIR = data_folder.prepare(Path(environment.text("SPAMWEB_DATA_DIR") or "~/.local/share/spamweb").expanduser())
-SECRET_KEY = environment.text("SPAMWEB_SECRET_KEY") or data_folder.key(DATA_DIR / "secret.key")
+SECRET_KEY = environment.text("SPAMWEB_SECRET_KEY") or data_folder.key(DATA_DIR / "secret.key", 48)
 CREDENTIALS_KEY = environment.text("SPAMWEB_CREDENTIALS_KEY") or data_folder.key(DATA_DIR / "credentials.key")
 
 # The web server takes in a whole request before anyone has signed in, so a large file comes in pieces.
@@ -32,6 +35,16 @@ OAUTH_CLIENTS = {
 }
 MICROSOFT_TENANT = environment.text("SPAMWEB_MICROSOFT_TENANT") or "common"
 ENCODER = environment.text("SPAMWEB_ENCODER") or "sentence-transformers/all-MiniLM-L6-v2"
+MODEL_CACHE_BYTES = environment.count("SPAMWEB_MODEL_CACHE_MB", 256) * 2**20
+
+SPAMD_PROCESSES = environment.count("SPAMWEB_SPAMD_PROCESSES", min(os.cpu_count() or 1, 2))
+SPAMD_TELL = environment.switch("SPAMWEB_SPAMD_TELL")
+SITE_DOMAINS = environment.words("SPAMWEB_SITE_DOMAINS")
+SITE_SERVER = environment.url("SPAMWEB_SITE_IMAP_URL", {"imaps": 993, "imap+tls": 143, "imap": 143})
+if SITE_SERVER and not (SITE_SERVER.login and SITE_SERVER.password):
+    raise Problem("SPAMWEB_SITE_IMAP_URL needs the master login, as in imaps://MASTER:PASSWORD@HOST.")
+METRICS_TOKEN = environment.text("SPAMWEB_METRICS_TOKEN")
+API_REQUESTS_PER_MINUTE = environment.count("SPAMWEB_API_REQUESTS_PER_MINUTE", 600)
 
 _public = environment.url("SPAMWEB_PUBLIC_URL", {"https": 443, "http": 80})
 # Where people reach the dashboard, without a closing slash. If it is not set, `spamweb serve` fills in its own address.
@@ -49,6 +62,14 @@ DEFAULT_FROM_EMAIL = environment.text("SPAMWEB_MAIL_FROM") or f"spamweb@{_public
 
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("SPAMWEB_ALLOWED_HOSTS")]
+if _public:
+    ALLOWED_HOSTS.append(f"[{_public.host}]" if ":" in _public.host else _public.host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+BEHIND_TLS = SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+if BEHIND_TLS:
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600  # too short for browsers' preload lists, which are hard to leave
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 ROOT_URLCONF = "spamweb.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -57,6 +78,9 @@ if _database_url := environment.text("DATABASE_URL"):
     if not _database_url.startswith(("postgres://", "postgresql://")):
         raise Problem("DATABASE_URL must start with postgresql://. Leave it unset to use SQLite.")
     DATABASES = {"default": environ.Env.db_url_config(_database_url)}
+    # Without these, a database host that has gone silent holds a connection for many minutes.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 15, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+    DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {
@@ -67,17 +91,30 @@ else:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = environment.text("REDIS_URL") or "memory://localhost"
-if not CELERY_BROKER_URL.startswith(("redis://", "rediss://", "memory://")):
+REDIS_URL = environment.text("REDIS_URL")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
     raise Problem("REDIS_URL must start with redis:// or rediss://. Leave it unset to run without Redis.")
+# The cache counts sign-in attempts and API requests. A small one would let a flood of names push the counts out.
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}}
+}
+if REDIS_URL:
+    CACHES["default"] = {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_timeout": 5, "socket_connect_timeout": 5},
+    }
+
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 # The in-memory transport sleeps a whole second between looks unless told otherwise.
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if environment.text("REDIS_URL") else {"polling_interval": 0.02}
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.02}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 INSTALLED_APPS = [
     "spamweb.dashboard",
+    "spamweb.operations",
     "spamweb.digest",
     "spamweb.transfers",
     "spamweb.mailboxes",
@@ -89,6 +126,7 @@ INSTALLED_APPS = [
     "spamweb.accounts",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -123,12 +161,13 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "spamweb.dashboard.context.navigation",
+                "spamweb.signin.context.ways_in",
             ],
         },
     }
 ]
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+STATICFILES_DIRS = [_ASSETS / "static", ("swagger", Path(str(find_spec("ninja").origin)).with_name("static") / "ninja")]  # type: ignore[union-attr]
 WHITENOISE_USE_FINDERS = True  # so that no collectstatic step is needed
 
 CONTENT_SECURITY_POLICY = {
@@ -146,7 +185,7 @@ CSRF_COOKIE_NAME = "spamweb_csrf"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["spamweb.signin.backends.Backend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -155,11 +194,33 @@ LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_ADAPTER = "spamweb.signin.adapters.AccountAdapter"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False  # or anyone could have us write to strangers
+ACCOUNT_RATE_LIMITS = {"reset_password": "20/m/ip,3/h/key", "manage_email": "5/h/user"}
+PASSWORD_RESET_TIMEOUT = 3600
+MFA_ADAPTER = "spamweb.signin.adapters.TwoFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # nobody can sign up, so no address can be squatted on
+MFA_TOTP_ISSUER = f"spamweb at {_public.host}" if _public else "spamweb"
+MFA_TOTP_TOLERANCE = 1
+
+OIDC_NAME = ""
+OIDC_SIGNUP = environment.switch("SPAMWEB_OIDC_SIGNUP")
+if OIDC_ISSUER := environment.text("SPAMWEB_OIDC_ISSUER").rstrip("/"):
+    _client = {name: environment.text(f"SPAMWEB_OIDC_CLIENT_{name}") for name in ("ID", "SECRET")}
+    if not (_client["ID"] and OIDC_ISSUER.startswith(("https://", "http://127.0.0.1:", "http://localhost:"))):
+        raise Problem("SPAMWEB_OIDC_ISSUER must start with https://, and needs SPAMWEB_OIDC_CLIENT_ID.")
+    OIDC_NAME = environment.text("SPAMWEB_OIDC_NAME") or "single sign-on"
+    INSTALLED_APPS += ["allauth.socialaccount", "allauth.socialaccount.providers.openid_connect"]
+    SOCIALACCOUNT_ADAPTER = "spamweb.signin.oidc.Adapter"
+    _provider = {"provider_id": "sso", "name": OIDC_NAME, "client_id": _client["ID"], "secret": _client["SECRET"]}
+    _provider_settings = {"server_url": OIDC_ISSUER, "oauth_pkce_enabled": True}
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider | {"settings": _provider_settings}]}}
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "spamweb.logs.Discreet", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},

@@ -1,13 +1,8 @@
-from allauth.account import views as allauth
-from django.urls import include, path, reverse_lazy
+from django.urls import include, path
 
 urlpatterns = [
     path("", include("spamweb.dashboard.urls")),
-    path("login/", allauth.login, name="account_login"),
-    path("logout/", allauth.logout, name="account_logout"),
-    path(
-        "password/",
-        allauth.PasswordChangeView.as_view(success_url=reverse_lazy("home")),
-        name="account_change_password",
-    ),
+    path("", include("spamweb.signin.urls")),
+    path("", include("spamweb.operations.urls")),
+    path("api/", include("spamweb.api.urls")),
 ]

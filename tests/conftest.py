@@ -1,7 +1,5 @@
 import os
-import uuid
 
-import psycopg
 import pytest
 from django.conf import settings
 from django.core.cache import cache
@@ -19,6 +17,11 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    if settings.ON_POSTGRESQL:
+        items[:] = [item for item in items if not item.get_closest_marker("once")]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
@@ -29,14 +32,14 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session")
 def postgresql():
-    with servers.postgresql() as port:
-        yield port
+    with servers.postgresql() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(request):
     if settings.ON_POSTGRESQL:
-        settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgresql")
+        settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgresql").port
 
 
 @pytest.fixture(scope="session")
@@ -63,11 +66,9 @@ def site(request, tmp_path):
     if not settings.ON_POSTGRESQL:
         yield Site(tmp_path)
         return
-    server, name = f"postgresql://spamweb@127.0.0.1:{request.getfixturevalue('postgresql')}", f"s{uuid.uuid4().hex}"
-    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    with servers.redis() as port:
-        yield Site(tmp_path, DATABASE_URL=f"{server}/{name}", REDIS_URL=f"redis://127.0.0.1:{port}/0")
+    database = servers.new_database(request.getfixturevalue("postgresql"))
+    with servers.redis() as redis:
+        yield Site(tmp_path, DATABASE_URL=database, REDIS_URL=redis.url)
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,11 @@
 """The one-time link that creates the first admin."""
 
-import hashlib
 import secrets
 
 from django.db import transaction
 
 from spamweb.accounts.models import SetupLink, User
+from spamweb.accounts.tokens import hashed
 from spamweb.accounts.users import add_user
 
 
@@ -16,24 +16,20 @@ def issue_token() -> str | None:
     if _admin_exists():
         return None
     token = secrets.token_urlsafe(32)
-    SetupLink.objects.create(token_hash=_hash(token))
+    SetupLink.objects.create(token_hash=hashed(token))
     return token
 
 
 def is_valid(token: str) -> bool:
-    return SetupLink.objects.filter(token_hash=_hash(token)).exists() and not _admin_exists()
+    return SetupLink.objects.filter(token_hash=hashed(token)).exists() and not _admin_exists()
 
 
 @transaction.atomic
 def redeem(token: str, name: str, password: str) -> User | None:
     """Create the admin, unless another request has used the token first."""
-    used, _ = SetupLink.objects.filter(token_hash=_hash(token)).delete()
+    used, _ = SetupLink.objects.filter(token_hash=hashed(token)).delete()
     return add_user(name, password, admin=True) if used else None
 
 
 def _admin_exists() -> bool:
     return User.objects.filter(is_staff=True, is_active=True).exists()
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

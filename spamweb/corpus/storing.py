@@ -48,13 +48,13 @@ def store(user: User, batch: Sequence[Prepared]) -> Stored:
     digests = [item.mail.digest for item in batch]
     known = {message.digest: message for message in Message.objects.filter(user=user, digest__in=digests)}
     new = {digest: item for digest, item in zip(digests, batch, strict=True) if digest not in known}
-    created = Message.objects.bulk_create(_row(user, item) for item in new.values())
+    created = Message.objects.bulk_create(message_row(user, item) for item in new.values())
     Content.objects.bulk_create(Content(message=row, compressed=new[row.digest].compressed) for row in created)
     known |= {message.digest: message for message in created}
     return Stored([known[digest] for digest in digests], len(created))
 
 
-def _row(user: User, item: Prepared) -> Message:
+def message_row(user: User, item: Prepared) -> Message:
     return Message(
         user=user,
         digest=item.mail.digest,

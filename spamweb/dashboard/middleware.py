@@ -11,6 +11,10 @@ from django_htmx.http import HttpResponseClientRedirect
 class SignInRequired(LoginRequiredMiddleware):
     """Every view is private unless it says otherwise, and no page is left in a browser's cache."""
 
+    def process_view(self, request: HttpRequest, *view: Any) -> Any:
+        is_api = request.resolver_match and request.resolver_match.namespace == "api"  # it takes tokens instead
+        return None if is_api else super().process_view(request, *view)
+
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         if getattr(request, "htmx", False):  # or the sign-in page would be swapped into a corner of the old one
             return HttpResponseClientRedirect(reverse("account_login"))

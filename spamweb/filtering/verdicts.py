@@ -1,6 +1,6 @@
 """Judging a user's mail with their live model, rules and decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -25,7 +25,7 @@ class Known:
     """What a user has said of particular messages and people."""
 
     decisions: dict[str, bool]
-    acquaintances: set[tuple[str, str]]
+    acquaintances: Container[tuple[str, str]]
 
     @classmethod
     def of(cls, user: User, mails: Sequence[Mail] | None = None) -> Self:

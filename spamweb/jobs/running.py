@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from celery import Task, shared_task
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -20,10 +20,13 @@ LEASE = timedelta(seconds=20)
 FIRST_RETRY_SECONDS = 5
 GIVE_WAY_SECONDS = 1
 SLOWEST_RETRY_SECONDS = 30 * 60
+SLOT_SECONDS = 0.2  # a job is marked done a moment before its slot is free
+DATABASE_AWAY = (OperationalError, InterfaceError)
 
 log = logging.getLogger(__name__)
 stopping = threading.Event()  # set when this process shuts down
 active: dict[int, str] = {}  # the jobs that this process is doing, with their kinds
+slots: dict[str, threading.Semaphore] = {}  # by kind, in a process that is a worker
 
 
 class Interrupted(Exception):
@@ -44,6 +47,11 @@ class Run:
         if stopping.is_set() or not _renew(self.job, **changes):
             raise Interrupted
 
+    def complete(self) -> None:
+        """Call this in the transaction that stores the result, if a crash just after it must not repeat the work."""
+        self.confirm()
+        _finish(self.job, Job.State.DONE)
+
     def is_asked_for_again(self) -> bool:
         return self.job.attempts().filter(state=Job.State.WAITING, due_at__lte=timezone.now()).exists()
 
@@ -59,8 +67,19 @@ def job_task(kind: Job.Kind) -> Callable[[Callable[[Run], None]], Task]:
 
     def register(work: Callable[[Run], None]) -> Task:
         def task(job_id: int) -> None:
-            if job := _claim(job_id):
-                _attempt(job, work)
+            slot = slots.get(kind) or threading.Semaphore()
+            has_slot = slot.acquire(timeout=SLOT_SECONDS)
+            try:
+                if not has_slot or stopping.is_set():  # some other worker has offered it, and may have room
+                    Job.objects.filter(pk=job_id, state=Job.State.WAITING).update(leased_until=timezone.now())
+                elif job := _claim(job_id):
+                    _attempt(job, work)
+            except DATABASE_AWAY as error:  # its lease runs out, and it is offered again
+                log.warning("Lost hold of job %s: %s", job_id, error)
+                connection.close()
+            finally:
+                if has_slot:
+                    slot.release()
 
         return shared_task(name=kind.value)(task)
 
@@ -83,7 +102,15 @@ def take_over(worker: str) -> None:
     for job in Job.objects.filter(state=Job.State.RUNNING, worker=worker):
         _finish(job, Job.State.FAILED)
     # Offers that were on their way to it may have died with it.
-    Job.objects.filter(state=Job.State.WAITING).update(leased_until=timezone.now())
+    Job.objects.filter(state=Job.State.WAITING, leased_until__gt=timezone.now()).update(leased_until=timezone.now())
+
+
+def stop(patience_seconds: float = 5) -> None:
+    """Give running jobs a moment to hand themselves back. Any that do not are recovered when their lease ends."""
+    stopping.set()
+    deadline = time.monotonic() + patience_seconds
+    while active and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def _claim(job_id: int) -> Job | None:
@@ -105,27 +132,42 @@ def _attempt(job: Job, work: Callable[[Run], None]) -> None:
     try:
         work(Run(job))
     except Interrupted:
-        _finish(job, Job.State.FAILED)
+        _report(job, Job.State.FAILED)
     except Problem as problem:
-        _finish(job, Job.State.FAILED, str(problem))
+        _report(job, Job.State.FAILED, str(problem))
+    except DATABASE_AWAY as error:
+        log.warning("Job %s (%s) lost the database: %s", job.pk, job.kind, error)
+        _report(job, Job.State.FAILED, "The database could not be used. The log has more.")
     except Exception as error:
         log.exception("Job %s (%s) failed", job.pk, job.kind)
-        _finish(job, Job.State.FAILED, f"Something unexpected went wrong ({type(error).__name__}). The log has more.")
+        _report(job, Job.State.FAILED, f"Something unexpected went wrong ({type(error).__name__}). The log has more.")
     except KeyboardInterrupt:
-        _finish(job, Job.State.FAILED)
+        _report(job, Job.State.FAILED)
         raise
     else:
-        _finish(job, Job.State.DONE)
+        _report(job, Job.State.DONE)
     finally:
         over.set()
         del active[job.pk]
+
+
+def _report(job: Job, state: Job.State, error: str = "") -> None:
+    """Waits out a restart of the database, so that finished work is not done again."""
+    deadline = time.monotonic() + LEASE.total_seconds()
+    while True:
+        try:
+            return _finish(job, state, error)
+        except DATABASE_AWAY:
+            connection.close()
+            if stopping.wait(0.5) or time.monotonic() > deadline:
+                raise
 
 
 def _keep_lease(job: Job, over: threading.Event) -> None:
     while not over.wait(LEASE.total_seconds() / 5):
         try:
             _renew(job)
-        except DatabaseError as error:
+        except DATABASE_AWAY as error:
             log.warning("Could not renew the lease of job %s: %s", job.pk, error)
         finally:
             connection.close()

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from imapclient.exceptions import IMAPClientError
 
-from spamweb.mailboxes import credentials, oauth
+from spamweb.mailboxes import credentials, oauth, site_server
 from spamweb.mailboxes.models import Account
 from spamweb.mailboxes.transport import Client
 from spamweb.mailboxes.trouble import CannotConnect, Untrusted, while_connected, while_connecting
@@ -31,6 +31,8 @@ def using(client: Client, account: Account) -> Iterator[Client]:
 
 
 def secret_of(account: Account) -> str:
+    if site_server.holds(account):
+        return site_server.master_for(account).password
     return oauth.access_token(account) if account.oauth else credentials.unseal(account.sealed_password)
 
 
@@ -61,6 +63,8 @@ def _authenticate(client: Client, account: Account, secret: str) -> None:
         client.oauth2_login(account.login, secret)
     elif client.has_capability("LOGINDISABLED") and account.security == Account.Security.NONE:
         raise CannotConnect("security", f"{account.host} takes no password without encryption. Choose STARTTLS or TLS.")
+    elif site_server.holds(account):
+        client.plain_login(site_server.master_for(account).login, secret, account.login)
     # imaplib's LOGIN neither quotes the name nor carries anything but printable ASCII.
     elif re.fullmatch(r"[\w.@+=/-]+", account.login, re.ASCII) and re.fullmatch(r"[ -~]*", secret):
         client.login(account.login, secret)

@@ -1,9 +1,11 @@
-"""Mail passwords at rest, under a key of their own."""
+"""Mail passwords and second factors at rest, under a key of their own."""
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 
 from spamweb.errors import Problem
+
+SEALED_FIELDS = ("sealed_password", "sealed_token")  # of an account
 
 
 def seal(password: str) -> str:
@@ -15,6 +17,14 @@ def unseal(sealed: str) -> str:
         return _cipher().decrypt(sealed).decode()
     except InvalidToken as error:
         raise Problem("The stored password was encrypted with another key. Enter the password again.") from error
+
+
+def reseal(sealed: str, old_key: str) -> str:
+    """Under this site's key. What the old one cannot open stays as it is."""
+    try:
+        return _cipher().encrypt(Fernet(old_key).decrypt(sealed)).decode()
+    except InvalidToken:
+        return sealed
 
 
 def _cipher() -> Fernet:

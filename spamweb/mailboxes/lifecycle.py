@@ -22,7 +22,7 @@ def add_account(user: User, *, password: str = "", **details: Any) -> Account:
     """The details are fields of an account. Raises ValidationError or Problem, and then stores nothing."""
     details.setdefault("sealed_password", credentials.seal(password))
     account = draft(user, **details)
-    account.full_clean()
+    account.full_clean(exclude=["sealed_password"])  # a mailbox on the site's own server has none
     found = _survey(account)
     with transaction.atomic():
         account.save()

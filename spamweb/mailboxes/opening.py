@@ -12,6 +12,7 @@ from spamweb.mailboxes.imap import OpenFolder
 from spamweb.mailboxes.models import Copy, Folder, Move, Stumble
 
 NEW_MAIL_SOUGHT = 500
+NOT_KNOWN = 2**40  # above any UID: after a restore, all mail counts as history until we have looked
 
 
 def open_checked(client: IMAPClient, folder: Folder, *, writable: bool = False) -> OpenFolder:
@@ -21,6 +22,10 @@ def open_checked(client: IMAPClient, folder: Folder, *, writable: bool = False) 
     folder.refresh_from_db(fields=["uid_validity", "next_uid", "import_below_uid", "history_below_uid"])
     if opened.uid_validity != folder.uid_validity:
         _renumber(opened, _first_new_uid(opened) if folder.role == Folder.Role.INBOX else opened.next_uid)
+    if folder.history_below_uid == NOT_KNOWN:
+        present = _first_new_uid(opened)
+        Folder.objects.filter(pk=folder.pk, history_below_uid=NOT_KNOWN).update(history_below_uid=present)
+        folder.refresh_from_db(fields=["history_below_uid"])
     return opened
 
 

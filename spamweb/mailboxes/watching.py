@@ -1,6 +1,7 @@
 """Keeps a watcher on every account, and asks for a sync when one sees a change."""
 
 import logging
+import random
 import threading
 import time
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from django.db import connection
 
 from spamweb.errors import Problem
 from spamweb.jobs.running import stopping
-from spamweb.mailboxes import idling, resting, sessions
+from spamweb.mailboxes import idling, resting
 from spamweb.mailboxes.connection import secret_of, sign_in, using
 from spamweb.mailboxes.lifecycle import request_sync
 from spamweb.mailboxes.models import Account, Folder
@@ -21,14 +22,18 @@ LOOK_FOR_ACCOUNTS_SECONDS = 1
 BACKSTOP_SECONDS = 120  # a sync comes this often whatever the watcher sees
 STEADY_SECONDS = 5  # a connection that ends sooner is replaced ever more slowly
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.5, 30
+CLAIMED_AT_ONCE = 25  # so that processes which start together share the accounts, and logins are spread out
+LOCK_SPACE = 7831
 POLLED = (Folder.Role.JUNK, Folder.Role.QUARANTINE, Folder.Role.SENT)
 
 log = logging.getLogger(__name__)
 _database_slots = threading.Semaphore(4)
 
 
-def start() -> None:
-    threading.Thread(target=Supervisor().run, name="watchers", daemon=True).start()
+def start() -> threading.Thread:
+    thread = threading.Thread(target=Supervisor().run, name="watchers", daemon=True)
+    thread.start()
+    return thread
 
 
 class Supervisor:
@@ -38,6 +43,7 @@ class Supervisor:
         self.watchers: dict[int, _Watcher] = {}
         self.woken: SimpleQueue[int] = SimpleQueue()
         self.unsynced: set[int] = set()
+        self.claimed: set[int] = set()
 
     def run(self, over: threading.Event = stopping) -> None:
         next_look = 0.0
@@ -50,15 +56,16 @@ class Supervisor:
             except DatabaseError as error:
                 log.warning("Could not look after the mailboxes: %s", error)
                 connection.close()
+                self.claimed.clear()
                 over.wait(1)
         for watcher in self.watchers.values():
             watcher.over.set()
         connection.close()
 
     def _look_for_accounts(self) -> None:
-        sessions.close_unused()
         rows = Account.objects.filter(user__is_active=True).values_list("pk", "connected_at", "filtering_since")
         current = {pk: tuple(details) for pk, *details in rows}
+        current = {pk: current[pk] for pk in self._claim(set(current))}
         for pk, watcher in list(self.watchers.items()):
             if current.get(pk) != watcher.details:
                 self.watchers.pop(pk).over.set()
@@ -67,6 +74,19 @@ class Supervisor:
         for account in Account.objects.filter(pk__in=current.keys() - self.watchers.keys()):
             self.watchers[account.pk] = _Watcher(account, self.woken)
             self.watchers[account.pk].start()
+
+    def _claim(self, accounts: set[int]) -> set[int]:
+        """Those that are this process's to watch. Its locks end with its connection, and another then takes over."""
+        if connection.vendor != "postgresql":
+            return accounts
+        others = list(accounts - self.claimed - self.watchers.keys())
+        wanted = [*(self.watchers.keys() - self.claimed), *random.sample(others, min(len(others), CLAIMED_AT_ONCE))]
+        if wanted:
+            with connection.cursor() as cursor:
+                query = "SELECT id FROM unnest(%s::int[]) AS id WHERE pg_try_advisory_lock(%s, id)"
+                cursor.execute(query, [wanted, LOCK_SPACE])
+                self.claimed.update(pk for (pk,) in cursor.fetchall())
+        return accounts & self.claimed
 
     def _request_syncs(self) -> None:
         with suppress(Empty):

@@ -1,8 +1,6 @@
 """Publishing, loading and rolling back model versions."""
 
 from dataclasses import asdict
-from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
@@ -15,7 +13,7 @@ from classifier.storage import load_model
 from spamweb.accounts.models import User
 from spamweb.corpus.models import Label
 from spamweb.errors import Problem
-from spamweb.training import encoder
+from spamweb.training import encoder, loaded
 from spamweb.training.models import Artifact, LiveModel, ModelVersion
 from spamweb.training.reports import roc_curve
 
@@ -35,7 +33,7 @@ def history(user: User) -> QuerySet[ModelVersion]:
 
 def load(version: ModelVersion, *, with_bert: bool = True) -> Model:
     try:
-        return _load(version.pk, version.created_at).using(encoder.source().prepared() if with_bert else None)
+        return loaded.model(version).using(encoder.source().prepared() if with_bert else None)
     except ValueError as error:
         raise Problem(f"Model version {version.number} cannot be read: {error}. Retrain, or roll back.") from error
 
@@ -115,9 +113,3 @@ def newest_passed(user: User) -> ModelVersion | None:
 def _require_kept(version: ModelVersion) -> None:
     if not Artifact.objects.filter(version=version).exists():
         raise Problem(f"Version {version.number} is too old: only the last {KEPT_VERSIONS} are kept.")
-
-
-@lru_cache(maxsize=64)
-def _load(version_id: int, created_at: datetime) -> Model:
-    """The time is part of the key because a restored database can give an id out again."""
-    return load_model(bytes(Artifact.objects.values_list("weights", flat=True).get(pk=version_id)))

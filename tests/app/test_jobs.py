@@ -9,8 +9,9 @@ from filelock import FileLock
 
 from spamweb.errors import Problem
 from spamweb.jobs import presence, queue, running
-from spamweb.jobs.dispatch import dispatch
+from spamweb.jobs.dispatch import SLOTS, dispatch
 from spamweb.jobs.models import Job
+from spamweb.training.tasks import train
 
 
 def attempt(job, work):
@@ -18,9 +19,9 @@ def attempt(job, work):
         running._attempt(claimed, work)
 
 
-def offered():
+def offered(slots=SLOTS):
     celery = Mock()
-    dispatch(celery)
+    dispatch(celery, slots)
     return [call.args[1][0] for call in celery.send_task.call_args_list]
 
 
@@ -119,3 +120,25 @@ def test_the_jobs_of_a_dead_process_are_taken_over_at_once_and_those_of_a_live_o
             running.take_over(name)
     assert offered() == [Job.objects.get(state="waiting", subject_id=0).pk]
     assert Job.objects.get(subject_id=1).state == "running"
+
+
+def test_each_worker_offers_as_many_jobs_as_it_has_room_for_of_its_own_kinds(ann, outsider, monkeypatch):
+    first, second = queue.enqueue("train", ann.pk), queue.enqueue("train", outsider.pk)
+    assert offered({"sync": 12}) == []
+    assert (offered({"train": 1}), offered({"train": 1})) == ([first.pk], [])
+    monkeypatch.setattr(presence, "NAME", "another")
+    assert offered({"train": 1}) == [second.pk]
+
+
+def test_a_worker_without_room_hands_a_job_back(ann, monkeypatch):
+    job = queue.enqueue("train", ann.pk)
+    offered()
+    monkeypatch.setitem(running.slots, "train", threading.Semaphore(0))
+    train.run(job.pk)
+    assert offered() == [job.pk]
+
+
+def test_work_that_completes_with_its_result_is_not_repeated_after_a_crash(ann):
+    running.Run(running._claim(queue.enqueue("train", ann.pk).pk)).complete()
+    running.take_over(presence.NAME)
+    assert not queue.pending(ann)

@@ -9,10 +9,12 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+import uuid
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psycopg
 import pytest
 import trustme
 
@@ -48,7 +50,7 @@ def listening(port):
 
 
 @contextmanager
-def _folder():
+def folder():
     """Outside pytest's own folder, which an unprivileged server cannot enter."""
     with tempfile.TemporaryDirectory(prefix="spamweb-", ignore_cleanup_errors=True) as name:
         os.chown(name, UNPRIVILEGED.pw_uid, -1)
@@ -57,7 +59,7 @@ def _folder():
 
 
 @contextmanager
-def _running(command, port, stop=signal.SIGTERM, **options):
+def running(command, port, stop=signal.SIGTERM, **options):
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, **options)
         try:
@@ -82,11 +84,11 @@ class Dovecot:
 
 
 @contextmanager
-def dovecot(extra="", files=None):
+def dovecot(extra="", files=None, prepare=lambda home: None):
     program = require("dovecot", "dovecot-imapd")
     if not subprocess.check_output([program, "--version"]).startswith(b"2.3"):
         pytest.skip("these tests configure Dovecot 2.3: install dovecot-imapd from Debian 12")
-    with _folder() as home:
+    with folder() as home:
         server = Dovecot(free_port(), free_port(), home / "authority.pem")
         authority = trustme.CA()
         authority.cert_pem.write_to_path(server.authority)
@@ -100,30 +102,62 @@ def dovecot(extra="", files=None):
         for name, value in (values | {"TLS_PORT": server.tls_port}).items():
             template = template.replace(f"@{name}@", str(value))
         (home / "dovecot.conf").write_text(template)
-        with _running([program, "-F", "-c", home / "dovecot.conf"], server.port, umask=0o022):
+        prepare(home)
+        with running([program, "-F", "-c", home / "dovecot.conf"], server.port, umask=0o022):
             yield server
+
+
+class Restartable:
+    def __init__(self, port, running):
+        self.port, self._running, self._stack = port, running, ExitStack()
+
+    def __enter__(self):
+        self._stack.enter_context(self._running())
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    @contextmanager
+    def stopped(self):
+        self._stack.close()
+        yield
+        self.__enter__()
 
 
 @contextmanager
 def postgresql():
     initdb = Path(require("initdb", "postgresql")).resolve()
-    with _folder() as home:
+    with folder() as home:
         options = {"user": UNPRIVILEGED.pw_uid if IS_ROOT else None, "cwd": home}
         create = [initdb, "--no-sync", "--auth=trust", "--username=spamweb", "--encoding=UTF8", "--no-locale", "data"]
         subprocess.run(create, check=True, capture_output=True, **options)
         port = free_port()
         command = [initdb.with_name("postgres"), "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
-        with _running(command, port, signal.SIGINT, **options):
-            ready = [initdb.with_name("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
-            eventually(lambda: subprocess.run(ready).returncode == 0)
-            yield port
+
+        @contextmanager
+        def ready():
+            with running(command, port, signal.SIGINT, **options):
+                probe = [initdb.with_name("pg_isready"), "-q", "-h", "127.0.0.1", "-p", str(port)]
+                eventually(lambda: subprocess.run(probe).returncode == 0)
+                yield
+
+        with Restartable(port, ready) as server:
+            yield server
+
+
+def new_database(server):
+    """Its URL."""
+    url, name = f"postgresql://spamweb@127.0.0.1:{server.port}", f"s{uuid.uuid4().hex}"
+    with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{url}/{name}"
 
 
 @contextmanager
 def redis():
-    program, port = require("redis-server", "redis-server"), free_port()
-    with (
-        _folder() as home,
-        _running([program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""], port, cwd=home),
-    ):
-        yield port
+    port = free_port()
+    command = [require("redis-server", "redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with folder() as home, Restartable(port, lambda: running(command, port, cwd=home)) as server:
+        server.url = f"redis://127.0.0.1:{port}/0"
+        yield server

@@ -9,6 +9,8 @@ import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tests.support import letters
+from tests.support.browsing import Program
 from tests.support.servers import eventually
 
 PASSWORD = "a long pass phrase"
@@ -19,6 +21,11 @@ class Site:
         self.folder, self.data = folder, folder / "data"
         self.command = command or [Path(sys.executable).with_name("spamweb")]
         self.environment = os.environ | {"SPAMWEB_DATA_DIR": str(self.data)} | environment
+
+    def on_another_host(self, name, **environment):
+        """With the same settings, but a data folder of its own."""
+        (folder := self.folder / name).mkdir()
+        return Site(folder, self.command, **self.environment | {"SPAMWEB_DATA_DIR": str(folder / "data")} | environment)
 
     def run(self, *arguments, stdin="", status=0):
         command = [*self.command, *map(str, arguments)]
@@ -35,6 +42,13 @@ class Site:
     def add_account(self, user, details, password, *options, status=0):
         named = [part for name, value in details.items() for part in (f"--{name}", value)]
         return self.run("account", "add", user, *named, *options, "--password-stdin", stdin=password, status=status)
+
+    def teach(self, user, good, bad):
+        for label, mail in (("ham", good), ("spam", bad)):
+            self.run("import", user, letters.write(self.folder / f"{user}-{label}", mail), "--as", label)
+
+    def program(self, user):
+        return Program(self.url, self.run("user", "token", user).stdout)
 
     def status(self, user):
         return json.loads(self.run("status", user, "--json").stdout)
@@ -64,16 +78,17 @@ class Site:
         return eventually(lambda: re.search(r"http://\S+/setup/\S+", self.output))[0]
 
     @contextmanager
-    def serving(self):
+    def serving(self, *options, command=("serve", "--port", 0)):
         with (self.folder / "serve.log").open("w") as log:
-            command = [*self.command, "serve", "--port", "0"]
+            command = [*self.command, *map(str, (*command, *options))]
             self.process = subprocess.Popen(
                 command, env=self.environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
             )
         try:
             eventually(lambda: "Ctrl-C" in self.output or self.process.poll() is not None)
             assert self.process.poll() is None, self.output
-            self.url = re.search(r"(http://\S+)/ ", self.output)[1]
+            self.url = (found := re.search(r"(http://\S+)/ ", self.output)) and found[1]
+            self.spamd_port = (found := re.search(r"spamd .* port (\d+)", self.output)) and int(found[1])
             yield self
         finally:
             if self.process.poll() is None:

@@ -1,0 +1,1 @@
+"""Running a site: which processes are up, metrics, and backups."""
