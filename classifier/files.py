@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import BufferedReader, FileIO
 from pathlib import Path
+from typing import TypeVar
 
 from classifier.formats import layout
 from classifier.formats.archives import Allowance
@@ -17,14 +18,18 @@ from classifier.parsing import Mail, parse
 
 
 @dataclass(frozen=True)
-class Found:
+class Unparsed:
     place: Place
     index: int  # in the file that was opened
     entry: Entry
-    mail: Mail
 
     def skipped(self, reason: str) -> "Skipped":
         return Skipped(self.place, self.index, reason)
+
+
+@dataclass(frozen=True)
+class Found(Unparsed):
+    mail: Mail
 
 
 @dataclass(frozen=True)
@@ -38,9 +43,30 @@ class Skipped:
         return f"{self.place}{number}: {self.reason}"
 
 
+Item = TypeVar("Item", bound=Unparsed | Skipped)
+
+
 def messages_in(paths: Iterable[Path]) -> Iterator[Found | Skipped]:
+    return map(parsed, unparsed_in(paths))
+
+
+def messages_of(place: Place, stream: BufferedReader) -> Iterator[Found | Skipped]:
+    """Those in one file, which must be seekable."""
+    return map(parsed, _unparsed_of(place, stream))
+
+
+def unparsed_in(paths: Iterable[Path]) -> Iterator[Unparsed | Skipped]:
     for file in opened(paths):
-        yield from [file] if isinstance(file, Skipped) else messages_of(*file)
+        yield from [file] if isinstance(file, Skipped) else _unparsed_of(*file)
+
+
+def parsed(item: Unparsed | Skipped) -> Found | Skipped:
+    if isinstance(item, Skipped):
+        return item
+    mail = parse(item.entry.raw)
+    if mail.excess and not item.entry.record:  # an export gives back all that it was given
+        return item.skipped(f"the message has {mail.excess}")
+    return Found(item.place, item.index, item.entry, mail)
 
 
 def opened(paths: Iterable[Path]) -> Iterator[tuple[Place, BufferedReader] | Skipped]:
@@ -57,17 +83,11 @@ def opened(paths: Iterable[Path]) -> Iterator[tuple[Place, BufferedReader] | Ski
             yield Skipped(place, 0, error.strerror or str(error))
 
 
-def messages_of(place: Place, stream: BufferedReader) -> Iterator[Found | Skipped]:
-    """Those in one file, which must be seekable."""
+def _unparsed_of(place: Place, stream: BufferedReader) -> Iterator[Unparsed | Skipped]:
     index = -1
     try:
         for index, (inner, entry) in enumerate(read(place, stream, Allowance(stream))):
-            if isinstance(entry, Unreadable):
-                yield Skipped(inner, index, str(entry))
-            elif (mail := parse(entry.raw)).excess and not entry.record:  # an export gives back all that it was given
-                yield Skipped(inner, index, f"the message has {mail.excess}")
-            else:
-                yield Found(inner, index, entry, mail)
+            yield Skipped(inner, index, str(entry)) if isinstance(entry, Unreadable) else Unparsed(inner, index, entry)
     except OverLimit as excess:
         yield Skipped(place, 0, f"reading stopped, because {excess}")
     else:
@@ -106,13 +126,13 @@ def _walk(folder: Path, names: tuple[str, ...]) -> Iterator[Place | Skipped]:
             yield place
 
 
-def in_batches(items: Iterable[Found | Skipped]) -> Iterator[list[Found | Skipped]]:
+def in_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     """Lists that are large enough to share a query and small enough to hold."""
-    batch: list[Found | Skipped] = []
+    batch: list[Item] = []
     size = 0
     for item in items:
         batch.append(item)
-        size += len(item.entry.raw) if isinstance(item, Found) else 0
+        size += len(item.entry.raw) if isinstance(item, Unparsed) else 0
         if len(batch) == 250 or size > 8 * 2**20:
             yield batch
             batch, size = [], 0

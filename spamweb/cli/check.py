@@ -1,13 +1,16 @@
 """`spamweb check`."""
 
+import sys
 from argparse import Namespace
+from functools import partial
 
-from classifier.files import Found, in_batches, messages_in
+from classifier.files import Found, Skipped, Unparsed, in_batches, parsed, unparsed_in
 from spamweb.accounts.users import find_user
+from spamweb.cli.parallel import in_parallel
 from spamweb.cli.terminal import note, printable
 from spamweb.corpus import labels
 from spamweb.errors import Problem
-from spamweb.filtering.verdicts import Filter
+from spamweb.filtering.verdicts import Filter, Known
 
 
 def check(arguments: Namespace) -> None:
@@ -16,15 +19,18 @@ def check(arguments: Namespace) -> None:
     if filter_ is None:
         raise Problem(f"{user.username} has no model yet. {labels.counts(user).missing or 'Run `spamweb train`.'}")
     checked = 0
-    for batch in in_batches(messages_in(arguments.paths)):
-        readable = []
-        for item in batch:
-            if isinstance(item, Found):
-                readable.append(item)
-            else:
-                note(f"skipped {item}")
-        for found, judgement in zip(readable, filter_.check([found.mail for found in readable]), strict=True):
-            print(f"{judgement.outcome}\t{judgement.score}\t{printable(found.place.path)}")
-        checked += len(readable)
+    for rows, skips in in_parallel(partial(_check, filter_, Known.of(user)), in_batches(unparsed_in(arguments.paths))):
+        for skip in skips:
+            note(f"skipped {skip}")
+        sys.stdout.writelines(rows)
+        checked += len(rows)
     if not checked:
         raise Problem("No message could be read.")
+
+
+def _check(filter_: Filter, known: Known, batch: list[Unparsed | Skipped]) -> tuple[list[str], list[Skipped]]:
+    items = list(map(parsed, batch))
+    readable = [item for item in items if isinstance(item, Found)]
+    judged = zip(readable, filter_.check([found.mail for found in readable], known), strict=True)
+    rows = [f"{judgement.outcome}\t{judgement.score}\t{printable(found.place.path)}\n" for found, judgement in judged]
+    return rows, [item for item in items if isinstance(item, Skipped)]

@@ -11,7 +11,7 @@ from spamweb.filtering.acquaintances import note_sent
 from spamweb.filtering.corrections import learn
 from spamweb.filtering.verdicts import Filter
 from spamweb.jobs.models import Job
-from spamweb.training import fine_tuning, versions
+from spamweb.training import fine_tuning, retraining, versions
 from spamweb.training.models import ModelVersion, Trace, Tuning
 from spamweb.training.retraining import request_training
 from tests.support import jobs, letters
@@ -85,6 +85,13 @@ def test_without_the_encoder_the_mlp_filters_alone_and_the_dashboard_says_so(cli
     assert verdict(ann, letters.spam(99)).outcome == "junk"
     client.force_login(ann)
     assert f"The MLP filters alone.</strong> The encoder {tmp_path} could not be loaded" in client.get("/").text
+
+
+def test_a_first_model_of_much_mail_does_not_wait_for_bert(ann, corpus, settings, monkeypatch, tiny_bert_folder):
+    settings.ENCODER = str(tiny_bert_folder)
+    monkeypatch.setattr(retraining, "SLOW_TO_ENCODE", 100)
+    assert retrain(ann) == versions.live(ann).version
+    assert [version.stages for version in versions.history(ann)] == ["bert", "mlp"]
 
 
 def test_fine_tuning_is_scheduled_served_and_kept_by_later_retrains(ann, corpus, settings, tiny_bert_folder):

@@ -89,3 +89,19 @@ def test_mistakes_are_named(site, mailbox, tmp_path):
     assert "Junk" in site.add_account("ann", mailbox.details, servers.PASSWORD + "\r\n").stdout
     (tmp_path / "job.tsv").write_text("train,ham,a.eml\n")
     assert "line 1" in site.run("evaluate", "job.tsv", status=1).stderr
+
+
+def test_many_files_are_checked_in_order_and_a_closed_pipe_leaves_no_process(site, mail):
+    site.add_user("ann")
+    site.run("import", "ann", "mail")
+    site.run("train", "ann")
+    letters.write(mail / "many", [letters.ham(99), letters.spam(99), b"no mail"] * 900)
+    done = site.run("check", "ann", "many")
+    expected = [(("inbox", "junk")[number % 3], f"many/{number:04}.eml") for number in range(2700) if number % 3 < 2]
+    assert [(verdict, path) for verdict, _, path in table(done.stdout)] == expected
+    assert done.stderr.count("skipped") == 900
+
+    command = [*site.command, "check", "ann", "many"]
+    with subprocess.Popen(command, env=site.environment, cwd=mail, stdout=-1, stderr=-1) as process:
+        process.stdout.close()
+        assert b"Traceback" not in process.communicate(timeout=60)[1]  # a worker left behind would hold it open
