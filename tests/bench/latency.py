@@ -72,15 +72,9 @@ class Bench:
         return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{self.site.process.pid}/status").read_text())[1]) >> 10
 
     def large_mailbox(self, count):
-        """Written straight into its Maildir. Each message differs by a header that is part of its identity."""
-        mailbox = Mailbox(self.server)
-        folder = self.server.home / "mail" / mailbox.login / "Maildir" / "cur"
-        for number, raw in zip(range(count), cycle(self.ham), strict=False):
-            content = f"Cc: {number}@home.example\n".encode() + raw
-            file = folder / f"{10**9 + number}.bench,S={len(content)}:2,S"
-            file.write_bytes(content)
-            file.chmod(0o644)
-        assert mailbox.client.select_folder("INBOX", readonly=True)[b"EXISTS"] == count
+        """Each message differs by a header that is part of its identity."""
+        mailbox, numbered = Mailbox(self.server), zip(range(count), cycle(self.ham), strict=False)
+        mailbox.plant(f"Cc: {number}@home.example\n".encode() + raw for number, raw in numbered)
         return mailbox
 
 

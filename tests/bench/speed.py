@@ -10,12 +10,13 @@ import asyncio
 import os
 import re
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count, cycle, islice
 from pathlib import Path
 from urllib.request import urlopen
@@ -61,6 +62,12 @@ def timed(work, *arguments):
     start = time.monotonic()
     work(*arguments)
     return time.monotonic() - start
+
+
+def wait_for(site, query):
+    """`spamweb status` would take much of a core."""
+    with closing(sqlite3.connect(next(site.data.glob("*.sqlite3")))) as database:
+        servers.eventually(lambda: database.execute(query).fetchall()[0][0], 3600)
 
 
 def send(port, requests, clients, expected):
@@ -139,11 +146,9 @@ class Bench:
             start = time.monotonic()
             self.site.run("import", "ann", self.folder / "mail")
             row(f"File import of {self.size:,}, messages/s", self.size / (time.monotonic() - start))
-            while not self.site.status("ann")["ready"]:
-                time.sleep(1)
+            wait_for(self.site, "SELECT count(*) FROM training_livemodel")
             row("Import and first live model, messages/s", self.size / (time.monotonic() - start), theirs, "Rspamd")
-            while self.site.status("ann")["pending_jobs"]:
-                time.sleep(3)
+            wait_for(self.site, "SELECT count(*) FROM training_modelversion WHERE stages = 'bert'")
             row("Until BERT is live too, s", time.monotonic() - start)
         row("Most memory meanwhile, all processes, MB", max(sizes))
 
@@ -201,8 +206,7 @@ class Bench:
             mailbox.plant(self.mail["ham"] + self.mail["spam"])
             start = time.monotonic()
             site.add_account("ann", mailbox.details, servers.PASSWORD)
-            while site.status("ann")["messages"] < 0.99 * self.size:  # a corpus may hold a few twice
-                time.sleep(self.times**0.5)
+            wait_for(site, f"SELECT count(*) >= {self.size} FROM mailboxes_copy")
             row("IMAP import, messages/s", self.size / (time.monotonic() - start))
 
     def starting(self):

@@ -29,6 +29,15 @@ class Mailbox:
         for raw in messages:
             self.client.append(folder, raw, flags, date)
 
+    def plant(self, messages):
+        """Read mail, written straight into the inbox's Maildir, which is much quicker than delivering it."""
+        folder = self.server.home / "mail" / self.login / "Maildir" / "cur"
+        for number, raw in enumerate(messages):
+            file = folder / f"{10**9 + number}.planted,S={len(raw)}:2,S"
+            file.write_bytes(raw)
+            file.chmod(0o644)
+        assert self.client.select_folder("INBOX", readonly=True)[b"EXISTS"] == number + 1
+
     def fill(self, each=30):
         self.deliver(*map(letters.ham, range(each)), flags=["\\Seen"])
         self.deliver(*map(letters.spam, range(each)), folder="Junk")
