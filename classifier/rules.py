@@ -108,7 +108,7 @@ class Rules:
 
 def _names(mail: Mail) -> list[tuple[Kind, str]]:
     labels = mail.sender.rpartition("@")[2].split(".")[-128:]
-    lists = [_list_name(mail.header(name)) for name in ("list-id", "list-post")]
+    lists = [_list_name(value) for name in ("list-id", "list-post") if (value := mail.header(name))]
     return [
         (Kind.ADDRESS, mail.sender),
         *((Kind.DOMAIN, ".".join(labels[start:])) for start in range(len(labels))),

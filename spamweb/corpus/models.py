@@ -61,7 +61,7 @@ class Label(models.Model):
     learned_in = models.PositiveIntegerField(null=True)  # the number of the first model version that trained on it
 
     class Meta:
-        indexes = [models.Index(fields=["user", "set_aside", "is_spam", "source", "learned_in"], name="labels_by_kind")]
+        indexes = [models.Index(fields=["user", "is_spam", "source", "set_aside", "learned_in"], name="labels_by_kind")]
 
     @property
     def is_decision(self) -> bool:

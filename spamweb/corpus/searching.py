@@ -1,6 +1,7 @@
 """Finding mail by its sender and subject, whatever the case and accents."""
 
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 
 import idna
@@ -23,6 +24,13 @@ def keywords(mail: Mail) -> str:
             spellings.append(mail.sender.removesuffix(domain) + idna.decode(domain))
     addresses = " ".join(folded for folded in map(_folded, spellings) if folded not in named)
     return f"{addresses[:_FIELD_CHARS]} {named} {_folded(mail.subject)[:_FIELD_CHARS]}".strip()
+
+
+def by_id(user: User, ids: Iterable[int], *related: str) -> list[Message]:
+    """The user's among them, in that order. Given the owner too, SQLite would read all their mail instead."""
+    wanted = list(dict.fromkeys(ids))
+    found = Message.objects.select_related("label", *related).in_bulk(wanted)
+    return [found[pk] for pk in wanted if pk in found and found[pk].user_id == user.pk]
 
 
 def newest(user: User) -> QuerySet[Message]:

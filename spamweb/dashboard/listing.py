@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from spamweb.corpus import searching
 from spamweb.corpus.models import Message
 from spamweb.dashboard import reading
 from spamweb.dashboard.access import Request
@@ -31,8 +32,7 @@ class Listing:
                 request, "mail/preview.html", context | self._preview(request, get_object_or_404(mail, pk=pk))
             )
         ids = page_of(request, self.ids)
-        found = mail.in_bulk(ids)
-        page = Page((found[one] for one in ids if one in found), ids.number, ids.has_next)
+        page = Page(searching.by_id(request.user, ids, "verdict", "secondopinion"), ids.number, ids.has_next)
         context |= {"page": page, "rows": [(message, self.scores.get(message.pk)) for message in page]}
         if pk is not None:
             context |= self._preview(request, get_object_or_404(mail, pk=pk))

@@ -46,7 +46,7 @@ def decide(user: User, messages: Sequence[Message], kind: Receipt.Kind) -> Recei
 @transaction.atomic
 def set_aside(user: User, messages: Sequence[Message]) -> Receipt:
     user.lock()
-    counting = Label.objects.filter(user=user, message__in=messages, set_aside=False)
+    counting = Label.objects.filter(message__in=messages, set_aside=False)
     messages = [label.message for label in counting.select_related("message")]
     if not messages:
         raise Problem("No model learns from that mail as it is.")

@@ -2,7 +2,7 @@
 
 import math
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Q, QuerySet
@@ -12,11 +12,12 @@ from classifier.figures import Scores
 from classifier.judging import MODEL_STAGES
 from classifier.thresholds import Outcome, Thresholds
 from spamweb.accounts.models import User
+from spamweb.corpus import searching
 from spamweb.corpus.models import Label, Message
 from spamweb.filtering.models import Verdict
 from spamweb.training import versions
 
-RECENT = timedelta(days=30)
+RECENT, MOST_RECENT = timedelta(days=30), 10_000  # recent mail is what is within both
 _Z = 1.96  # for 95% confidence
 
 
@@ -77,9 +78,14 @@ def effect(scores: Scores, thresholds: Thresholds) -> Effect:
     return Effect(by_outcome(scores.ham), by_outcome(scores.spam))
 
 
+def recent_since(user: User) -> datetime:
+    times = Verdict.objects.filter(user=user).order_by("-given_at").values_list("given_at", flat=True)
+    return _start(times, timezone.now())
+
+
 def recent(user: User) -> QuerySet[Verdict]:
     """Naming every outcome lets the database use the index that holds most of each row."""
-    return Verdict.objects.filter(user=user, outcome__in=list(Outcome), given_at__gte=timezone.now() - RECENT)
+    return Verdict.objects.filter(user=user, outcome__in=list(Outcome), given_at__gte=recent_since(user))
 
 
 def by_the_model(user: User) -> QuerySet[Verdict]:
@@ -88,7 +94,7 @@ def by_the_model(user: User) -> QuerySet[Verdict]:
 
 
 def changes(user: User, scores: Scores, old: Thresholds, new: Thresholds, most: int) -> tuple[int, list[Change]]:
-    """How many past messages the two pairs treat differently, and the latest of them."""
+    """How many past messages the two pairs treat differently, and the last of them to be stored."""
     spans = [sorted(pair) for pair in ((old.quarantine, new.quarantine), (old.junk, new.junk)) if pair[0] != pair[1]]
     if not spans:
         return 0, []
@@ -98,24 +104,24 @@ def changes(user: User, scores: Scores, old: Thresholds, new: Thresholds, most: 
     if len(ids):
         inside = np.any([(values > low) & (values <= high) for low, high in spans], axis=0)
         found |= zip(ids[inside].tolist(), values[inside].tolist(), strict=True)
-    latest = Message.objects.filter(pk__in=sorted(found)[-most:]).select_related("label").order_by("-received_at")
-    listed = [(message, found[message.pk]) for message in latest if message.user_id == user.pk]
+    listed = [(message, found[message.pk]) for message in searching.by_id(user, sorted(found, reverse=True)[:most])]
     return len(found), [Change(message, score, old.outcome(score), new.outcome(score)) for message, score in listed]
 
 
 def last_month(user: User, scores: Scores) -> Month:
     """Held-out scores under today's labels. The month ends with the newest labelled mail, which may be old."""
-    received = Message.objects.filter(user=user, outgoing=False, ours=False)
-    newest = received.filter(label__isnull=False).order_by("-received_at").values_list("received_at", flat=True)
+    received = searching.received(user)
+    newest = received.filter(label__isnull=False).values_list("received_at", flat=True)
     until = newest.first() or timezone.now()
-    month = received.filter(received_at__gte=until - RECENT)
+    since = _start(received.filter(received_at__lte=until).values_list("received_at", flat=True), until)
+    month = received.filter(received_at__gte=since)
     ids = dict(zip(scores.ham_ids + scores.spam_ids, scores.ham + scores.spam, strict=True))
     tested = Scores([], [])
     for pk, is_spam in month.filter(label__isnull=False).values_list("pk", "label__is_spam"):
         if pk in ids:
             (tested.spam if is_spam else tested.ham).append(ids[pk])
             (tested.spam_ids if is_spam else tested.ham_ids).append(pk)
-    return Month(until - RECENT, until, tested, month.count() - len(tested.ham) - len(tested.spam))
+    return Month(since, until, tested, month.count() - len(tested.ham) - len(tested.spam))
 
 
 def doubted(user: User, most: int) -> dict[int, float]:
@@ -128,3 +134,7 @@ def doubted(user: User, most: int) -> dict[int, float]:
     weak = Label.objects.filter(pk__in=[pk for _, pk, *_ in worst]).exclude(source=Label.Source.DECISION)
     standing = set(weak.values_list("pk", "is_spam", "user", "set_aside"))
     return dict([(pk, score) for _, pk, is_spam, score in worst if (pk, is_spam, user.pk, False) in standing][:most])
+
+
+def _start(newest_first: QuerySet[Any, datetime], until: datetime) -> datetime:
+    return max([until - RECENT, *newest_first[MOST_RECENT - 1 : MOST_RECENT]])

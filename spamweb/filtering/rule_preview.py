@@ -1,6 +1,7 @@
 """What rules would have matched among past mail."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from classifier.parsing import Mail, parse
@@ -11,7 +12,7 @@ from spamweb.corpus.models import Content, Message
 from spamweb.filtering import rules
 
 # The newest so many are tried. Sender and subject are at hand, but other rules need each message read again.
-TRIED, TRIED_WHOLE = 5_000, 200
+TRIED, TRIED_WHOLE = 3_000, 200
 LISTED = 20
 _READ_BYTES = 2**16
 
@@ -28,14 +29,15 @@ def preview(user: User, wanted: Sequence[Rule]) -> Preview:
     newest = searching.received(user)
     if all(rule.names_a_sender or rule.kind == Kind.SUBJECT for rule in wanted):
         rows = newest.values_list("pk", "sender", "subject")[:TRIED]
-        mails = {pk: Mail("", (("subject", subject),), sender, "", "", (), ()) for pk, sender, subject in rows}
+        blank = parse(b"")
+        mails = {pk: replace(blank, sender=sender, headers=(("subject", subject),)) for pk, sender, subject in rows}
     else:
         mails = _read(list(newest.values_list("pk", flat=True)[:TRIED_WHOLE]))
     trying = Rules(wanted)
     matched = [pk for pk, mail in mails.items() if trying.first(mail)]
     labels = list(Message.objects.filter(pk__in=matched).values_list("label__is_spam", flat=True))
 
-    listed = list(Message.objects.filter(pk__in=matched[:LISTED]).select_related("label").order_by("-received_at"))
+    listed = searching.by_id(user, matched[:LISTED])
     all_rules, keys = Rules(rules.as_if_added(user, wanted)), {(rule.kind, rule.pattern) for rule in wanted}
     winners = {pk: all_rules.first(mail) for pk, mail in _read(matched[:LISTED]).items()}
     ahead = {pk: rule for pk, rule in winners.items() if rule and (rule.kind, rule.pattern) not in keys}

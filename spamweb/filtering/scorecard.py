@@ -2,14 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, QuerySet
-from django.utils import timezone
 
 from classifier.thresholds import Outcome
 from spamweb.accounts.models import User
-from spamweb.filtering.effects import RECENT, recent
+from spamweb.filtering.effects import recent, recent_since
 from spamweb.filtering.models import SecondOpinion
 
 
@@ -17,6 +17,7 @@ from spamweb.filtering.models import SecondOpinion
 class Scorecard:
     """Each filter's counts, by keys such as `spam_junk`."""
 
+    since: datetime
     provider: Counter[str] = field(default_factory=Counter)
     ours: Counter[str] = field(default_factory=Counter)
     total: int = 0
@@ -33,8 +34,8 @@ class Scorecard:
 
 
 def scorecard(user: User) -> Scorecard:
-    card, since = Scorecard(), timezone.now() - RECENT
-    junked = SecondOpinion.objects.filter(user=user, given_at__gte=since)
+    card = Scorecard(recent_since(user))
+    junked = SecondOpinion.objects.filter(user=user, given_at__gte=card.since)
     passed = recent(user).filter(by_server=False)
     for theirs, rows in ((Outcome.JUNK, junked), (Outcome.INBOX, passed.exclude(pk__in=junked.values("pk")))):
         for ours, is_spam, count in _grouped(rows):

@@ -23,5 +23,5 @@ def forget(user: User, messages: Sequence[Message]) -> None:
         raise Problem("Some of that mail is being moved. Try again in a moment.")
     if Label.objects.filter(pk__in=ids).exists():
         request_training(user, delay=RETRAIN_AFTER_SECONDS)
-    Message.objects.filter(user=user, pk__in=ids).delete()
+    Message.objects.filter(pk__in=ids).delete()
     user.touch()

@@ -1,5 +1,7 @@
 """The mail that waits for a user's word."""
 
+from typing import Any
+
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from classifier.thresholds import Outcome
@@ -11,15 +13,7 @@ from spamweb.mailboxes.models import Folder, Move
 
 
 def held(user: User) -> QuerySet[Message]:
-    """In a Quarantine folder or on its way back there, or held by a mail server whose folders we do not see."""
-    quarantines = Folder.objects.filter(account__user=user, role=Folder.Role.QUARANTINE)
-    returning = Move.objects.filter(target__in=quarantines, state__in=Move.OPEN).exclude(cause=Move.Cause.FILTER)
-    decided = Label.objects.filter(pk=OuterRef("pk"), source=Label.Source.DECISION)
-    unseen = Verdict.objects.filter(
-        ~Exists(decided), user=user, outcome=Outcome.QUARANTINE, by_server=True, message__copies=None
-    )
-    ids = journal.held(user).values("message").union(returning.values("copy__message"), unseen.values("pk"), all=True)
-    return Message.objects.filter(pk__in=ids)
+    return Message.objects.filter(pk__in=_ids(user))
 
 
 def likeliest_good_first(user: User) -> QuerySet[Message]:
@@ -27,4 +21,15 @@ def likeliest_good_first(user: User) -> QuerySet[Message]:
 
 
 def count(user: User) -> int:
-    return held(user).count()
+    return _ids(user).count()
+
+
+def _ids(user: User) -> QuerySet[Any, Any]:
+    """In a Quarantine folder or on its way back there, or held by a mail server whose folders we do not see."""
+    quarantines = Folder.objects.filter(account__user=user, role=Folder.Role.QUARANTINE)
+    returning = Move.objects.filter(target__in=quarantines, state__in=Move.OPEN).exclude(cause=Move.Cause.FILTER)
+    decided = Label.objects.filter(pk=OuterRef("pk"), source=Label.Source.DECISION)
+    unseen = Verdict.objects.filter(
+        ~Exists(decided), user=user, outcome=Outcome.QUARANTINE, by_server=True, message__copies=None
+    )
+    return journal.held(user).values("message").union(returning.values("copy__message"), unseen.values("pk"))

@@ -28,16 +28,15 @@ class Step(NamedTuple):
 def steps(user: User) -> list[Step]:
     """Newest first."""
     cut_offs = thresholds.current(user)
-    folders = {(folder.account_id, folder.role): folder for folder in Folder.objects.filter(account__user=user)}
+    by_id = Folder.objects.filter(account__user=user).in_bulk()
+    by_role = {(folder.account_id, folder.role): folder for folder in by_id.values()}
     found = []
     for source, target, verdicts in _routes(user, cut_offs) if cut_offs else []:
-        sources = [folder for folder in folders.values() if folder.role == source]
-        sources = [folder for folder in sources if (folder.account_id, target) in folders]
-        copies = _left_to_us(source).filter(message__in=verdicts.values("pk"))
-        accounts = {folder.pk: folder.account_id for folder in sources}
-        for copy in copies.order_by("-message")[:MOST] if sources else []:
-            if copy.folder_id in accounts:
-                found.append(Step(copy, folders[accounts[copy.folder_id], target]))
+        accounts = [account for account, role in by_role if role == target]
+        copies = _left_to_us(source).filter(message__in=verdicts.values("pk"), folder__account__in=accounts)
+        found += [
+            Step(copy, by_role[by_id[copy.folder_id].account_id, target]) for copy in copies.order_by("-message")[:MOST]
+        ]
     return sorted(found, key=lambda step: -step.copy.message_id)[:MOST]
 
 

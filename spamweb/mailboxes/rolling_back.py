@@ -4,7 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from classifier.judging import MODEL_STAGES
-from spamweb.mailboxes import journal, undoing
+from spamweb.filtering.models import Verdict
+from spamweb.mailboxes import undoing
 from spamweb.mailboxes.models import Move
 from spamweb.training import spoiled, versions
 from spamweb.training.models import ModelVersion
@@ -12,10 +13,9 @@ from spamweb.training.models import ModelVersion
 
 def moves_after(version: ModelVersion) -> QuerySet[Move]:
     """Those that can be put back. What a rule moved was not the model's doing."""
-    moves = journal.moves_of(version.user).filter(
-        copy__message__verdict__version__number__gt=version.number, copy__message__verdict__decided_by__in=MODEL_STAGES
-    )
-    return undoing.undoable(moves)
+    later = ModelVersion.objects.filter(user=version.user, number__gt=version.number)
+    judged = Verdict.objects.filter(version__in=later, decided_by__in=MODEL_STAGES)
+    return undoing.undoable(Move.objects.filter(copy__message__in=judged.values("pk")))
 
 
 @transaction.atomic

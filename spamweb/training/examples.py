@@ -24,6 +24,7 @@ def batches(user: User, run: Run, encoder: str, tuned_margins: Mapping[str, floa
         *keys.filter(message__outgoing=False, is_spam=True)[:MAX_PER_CLASS],
     }
     ids = [pk for _, pk in sorted(chosen)]
+    oldest = Label.objects.order_by("message__received_at", "pk")  # naming the user would make SQLite read all theirs
     for start in range(0, len(ids), _BATCH):
         run.progress("Reading mail", start, len(ids))
         batch = ids[start : start + _BATCH]
@@ -41,7 +42,7 @@ def batches(user: User, run: Run, encoder: str, tuned_margins: Mapping[str, floa
                 else b"",
                 tuned_margin=tuned_margins.get(str(label.pk)),
             )
-            for label in newest.reverse().filter(pk__in=batch).select_related("message__content")
+            for label in oldest.filter(pk__in=batch).select_related("message__content")
         ]
 
 

@@ -100,6 +100,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="label",
-            index=models.Index(fields=["user", "set_aside", "is_spam", "source", "learned_in"], name="labels_by_kind"),
+            index=models.Index(fields=["user", "is_spam", "source", "set_aside", "learned_in"], name="labels_by_kind"),
         ),
     ]

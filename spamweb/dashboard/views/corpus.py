@@ -25,7 +25,7 @@ _SHELVES = {
     "good": ("Good mail", _COUNTING & Q(label__is_spam=False)),
     "spam": ("Spam", _COUNTING & Q(label__is_spam=True)),
     "sent": ("Sent mail", Q(outgoing=True)),
-    "aside": ("Left out of training", Q(label__set_aside=True)),
+    "aside": ("Left out of training", Q(pk__in=Label.objects.filter(set_aside=True).values("pk"))),
     "unlabelled": ("No label yet", Q(label=None, ours=False)),
 }
 
@@ -42,7 +42,7 @@ def corpus(request: Request, pk: int | None = None) -> HttpResponse:
     user, form = request.user, CorpusForm(request.GET)
 
     def totals() -> dict[str, Any]:
-        aside = Label.objects.filter(user=user, set_aside__in=[True]).count()
+        aside = Label.objects.filter(user=user, set_aside=True).count()
         return {"form": form, "counts": labels.counts(user), "aside": aside}
 
     return Listing("corpus", "mail/label.html", form.find(searching.newest(user))).respond(request, pk, totals)

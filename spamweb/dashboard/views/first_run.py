@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from spamweb.corpus.models import Message
+from spamweb.corpus import searching
 from spamweb.dashboard.access import Request
 from spamweb.dashboard.listing import Listing
 from spamweb.dashboard.paging import whole_numbers
@@ -44,16 +44,12 @@ def trial(request: Request) -> HttpResponse:
     month = effects.last_month(user, versions.held_out(live.version))
     cut_offs = {preset: preset.around(live.version.thresholds) for preset in Preset}
     stopped = first_run.good_mail_stopped(month.scores, cut_offs[Preset.STRICT])
-    worst = Message.objects.filter(user=user).in_bulk(list(stopped)[:LISTED])
+    worst = searching.by_id(user, list(stopped)[:LISTED])
     context = {
         "month": month,
         "presets": [(preset, effects.effect(month.scores, pair)) for preset, pair in cut_offs.items()],
         "preset": thresholds.preset_of(user) or Preset.BALANCED,
-        "stopped": [
-            (worst[pk], [pair.outcome(score) for pair in cut_offs.values()])
-            for pk, score in stopped.items()
-            if pk in worst
-        ],
+        "stopped": [(one, [pair.outcome(stopped[one.pk]) for pair in cut_offs.values()]) for one in worst],
         "more_stopped": len(stopped) - len(worst),
         "watched": watched,
     }

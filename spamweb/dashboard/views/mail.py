@@ -133,7 +133,7 @@ def decide(request: Request) -> Outcome:
     ids, act = whole_numbers(request.POST, "message"), _ACTIONS.get(request.POST.get("action", ""))
     if not ids or not act:
         raise Problem("Tick the messages first, then choose what to do with them.")
-    messages = list(Message.objects.filter(user=request.user, pk__in=ids, ours=False))
+    messages = [message for message in searching.by_id(request.user, ids) if not message.ours]
     if not messages:
         raise Http404
     return act(request.user, messages)

@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
@@ -13,7 +13,7 @@ from spamweb.dashboard.views.connecting import offer_to_pin
 from spamweb.digest.models import Schedule
 from spamweb.errors import Problem
 from spamweb.mailboxes import lifecycle, oauth
-from spamweb.mailboxes.models import Account, Stumble
+from spamweb.mailboxes.models import Account, Copy, Stumble
 
 
 def details(request: Request, pk: int) -> HttpResponse:
@@ -32,10 +32,12 @@ def details(request: Request, pk: int) -> HttpResponse:
             messages.success(request, "The connection works, and the list of folders is up to date.")
             return redirect("mailbox", pk)
     set_aside = Stumble.objects.filter(folder__account=account, retry_at__isnull=False).select_related("folder")
+    present = Copy.objects.filter(folder__in=account.folders.all(), gone=False)
+    sizes = dict(present.values_list("folder").annotate(count=Count("*")))
     context = {
         "account": account,
         "form": form,
-        "folders": account.folders.annotate(known=Count("copy", filter=Q(copy__gone=False))).order_by("pk"),
+        "folders": [(folder, sizes.get(folder.pk, 0)) for folder in account.folders.order_by("pk")],
         "folders_form": FoldersForm(account),
         "issuer": oauth.available().get(account.oauth),
         "set_aside": set_aside.order_by("-pk")[:20],

@@ -81,8 +81,17 @@ def choose_preset(request: Request) -> Receipt:
 @require_safe
 def sorted_mail(request: Request) -> HttpResponse:
     steps = resorting.steps(request.user)
-    context = {"tally": resorting.tally(steps), "listed": resorting.described(steps[:50]), "total": len(steps)}
-    return render(request, "resort.html", context | {"most": resorting.MOST, "saved": thresholds.current(request.user)})
+    context: dict[str, Any] = {
+        "tally": resorting.tally(steps),
+        "listed": resorting.described(steps[:50]),
+        "total": len(steps),
+    }
+    context |= {
+        "most": resorting.MOST,
+        "saved": thresholds.current(request.user),
+        "since": effects.recent_since(request.user),
+    }
+    return render(request, "resort.html", context)
 
 
 @button("thresholds")
