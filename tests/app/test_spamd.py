@@ -256,7 +256,7 @@ def test_verdicts_reach_the_history_and_the_quarantine_without_a_mailbox(port, a
     [verdict] = recorded(1)
     assert (verdict.score, verdict.message.content.raw) == (Filter.of(ann).check([parse(raw)])[0].score, raw)
     client.force_login(ann)
-    assert "Held at the door" in client.get("/history/").text
+    assert all("Held at the door" in client.get(page).text for page in ("/history/", "/quarantine/"))
     assert (list(quarantine.held(ann)), quarantine.count(outsider)) == ([verdict.message], 0)
 
     correct(verdict.message, is_spam=True)

@@ -36,7 +36,7 @@ def test_ctrl_c_during_training_leaves_no_process_and_the_next_start_carries_on(
     with site.serving():
         assert site.settled("ann")["ready"]
         mailbox.deliver(letters.spam(subject="Claim your prize"))
-        eventually(lambda: "Claim your prize" in mailbox.subjects("Junk"))
+        eventually(lambda: "Claim your prize" in mailbox.subjects("Junk") + mailbox.subjects("Quarantine"))
 
 
 def test_a_port_in_use_is_named(site):
