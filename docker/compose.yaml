@@ -2,9 +2,7 @@
 
 x-spamweb: &spamweb
   image: spamweb:local
-  build:
-    context: ..
-    dockerfile: docker/Dockerfile
+  pull_policy: never # the web service builds it
   env_file: .env
   environment:
     DATABASE_URL: postgresql://spamweb:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/spamweb
@@ -33,6 +31,9 @@ x-check: &check
 services:
   web:
     <<: *spamweb
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
     command: [spamweb, web, --host, 0.0.0.0, --port, "8000"]
     ports: ["127.0.0.1:8000:8000"]
     healthcheck:

@@ -1,6 +1,7 @@
 """Who is calling, how often, and how much they may send and get."""
 
 import time
+from contextlib import suppress
 from typing import Annotated, Any
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from ninja import Field, Schema
 from ninja.errors import Throttled
 from ninja.pagination import LimitOffsetPagination
 from ninja.security import HttpBearer
+from redis import RedisError
 
 from spamweb.accounts import tokens
 from spamweb.accounts.models import User
@@ -60,6 +62,7 @@ def raw_message(request: HttpRequest) -> bytes:
 def _count_request(user: User) -> None:
     """For each user rather than each token, since tokens are free."""
     minute, second = divmod(int(time.time()), 60)
-    cache.add(key := f"api:{user.pk}:{minute}", 0, 120)
-    if cache.incr(key) > settings.API_REQUESTS_PER_MINUTE:
-        raise Throttled(60 - second)
+    with suppress(RedisError):  # the caller has a token, so they are served uncounted while Redis is away
+        cache.add(key := f"api:{user.pk}:{minute}", 0, 120)
+        if cache.incr(key) > settings.API_REQUESTS_PER_MINUTE:
+            raise Throttled(60 - second)

@@ -15,6 +15,7 @@ from spamweb.corpus import labels
 from spamweb.dashboard.access import Request
 from spamweb.jobs import queue
 from spamweb.jobs.models import Job
+from spamweb.mailboxes import rolling_back
 from spamweb.training import versions
 from spamweb.training.fine_tuning import request_tuning
 from spamweb.training.models import LiveModel, ModelVersion
@@ -72,11 +73,15 @@ def train(request: Request, fine_tune: bool = False) -> Status[State]:
 
 
 @router.put("/models/rollback", response=State)
-def roll_back(request: Request, number: int, user: Whose = "") -> State:
-    """For admins. That version stays live, whatever is trained, until the rollback is lifted."""
+def roll_back(request: Request, number: int, user: Whose = "", put_back: bool = False) -> State:
+    """For admins. That version stays live, whatever is trained, until the rollback is lifted.
+
+    With `put_back`, mail that later versions moved returns to the inbox.
+    """
     owner = _whose(request, user, is_for_admins=True)
     with transaction.atomic():
-        versions.roll_back(get_object_or_404(ModelVersion, user=owner, number=number))
+        version = get_object_or_404(ModelVersion, user=owner, number=number)
+        rolling_back.roll_back(version, put_back=put_back, set_aside=False)
         log.record(request.user, log.Action.ROLL_BACK, owner, f"to version {number}")
     return state(request, user)
 

@@ -115,7 +115,7 @@ def _service() -> Iterator[_Service]:
     _allow_many_sockets()
     service = _Service()
     try:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in running.STOP_SIGNALS:
             signal.signal(number, lambda *_: running.stopping.set())
         yield service
         failed = service.run()

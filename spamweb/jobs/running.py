@@ -1,6 +1,7 @@
 """Doing a job: the claim, the lease, progress, and what follows a failure."""
 
 import logging
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -21,6 +22,7 @@ FIRST_RETRY_SECONDS = 5
 GIVE_WAY_SECONDS = 1
 SLOWEST_RETRY_SECONDS = 30 * 60
 SLOT_SECONDS = 0.2  # a job is marked done a moment before its slot is free
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 DATABASE_AWAY = (OperationalError, InterfaceError)
 
 log = logging.getLogger(__name__)

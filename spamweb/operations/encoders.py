@@ -29,7 +29,6 @@ def exchange() -> None:
 
 @transaction.atomic
 def _give(folder: Path) -> None:
-    EncoderFile.objects.exclude(folder=folder.name).delete()
     for path in sorted(folder.iterdir()):
         with path.open("rb") as file:
             for number, data in enumerate(iter(partial(file.read, PIECE_BYTES), b"")):

@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
+from redis import RedisError
 
 from spamweb.operations.models import Process
 
@@ -40,7 +41,7 @@ def _database_answers() -> bool:
 def _cache_answers() -> bool:
     try:
         cache.get("health")
-    except Exception:  # Redis's own errors, whose module need not be loaded
+    except RedisError:
         return False
     return True
 

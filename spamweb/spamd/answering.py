@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from django.core.exceptions import SynchronousOnlyOperation
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 
 from classifier.limits import MAX_MESSAGE_BYTES
 from classifier.parsing import parse
+from spamweb.jobs.running import DATABASE_AWAY
 from spamweb.operations import tally
 from spamweb.spamd import protocol, recipients, replies, telling
 from spamweb.spamd.protocol import Code, Refusal, Request
@@ -46,7 +47,7 @@ class Answerer:
         if request.command == "TELL":
             try:
                 return await _in(self._heavy, lambda: telling.tell(request, _unpacked(request, body)))
-            except (OperationalError, InterfaceError) as error:
+            except DATABASE_AWAY as error:
                 raise Refusal(Code.EX_TEMPFAIL, "the database is away") from error
         found = await self._find(request.user)
         if len(body) <= LIGHT_BYTES:
@@ -105,7 +106,7 @@ async def _in(threads: ThreadPoolExecutor, work: Callable[..., T], *arguments: A
     def reconnecting() -> T:
         try:
             return work(*arguments)
-        except (OperationalError, InterfaceError):  # the thread's connection may date from before a restart
+        except DATABASE_AWAY:  # the thread's connection may date from before a restart
             connection.close()
             return work(*arguments)
 

@@ -9,17 +9,16 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
 from django.conf import settings
 from django.db import connections
 
+from spamweb.jobs.running import STOP_SIGNALS
 from spamweb.operations import heartbeat
 from spamweb.spamd.server import Server
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 log = logging.getLogger(__name__)
 _forking = multiprocessing.get_context("fork")  # so that they share the memory of the loaded code
@@ -29,22 +28,32 @@ def start(listeners: Sequence[socket.socket]) -> BaseProcess:
     """Call this before any thread is started. They all end when this process does."""
     connections.close_all()
     gc.freeze()  # or each child's collector would write to every shared page
-    supervisor = _forking.Process(target=_supervise, args=(listeners,), name="spamd")
-    supervisor.start()
+    supervisor = _fork(_supervise, listeners)
     for listener in listeners:
         listener.close()
     return supervisor
+
+
+def _fork(target: Callable[[Sequence[socket.socket]], None], listeners: Sequence[socket.socket]) -> BaseProcess:
+    """The child unblocks the signals once it has its own handlers. Its parent's would swallow an early one."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        process = _forking.Process(target=target, args=(listeners,), name="spamd")
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    return process
 
 
 def _supervise(listeners: Sequence[socket.socket]) -> None:
     stop = threading.Event()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stop.set())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     workers: list[BaseProcess] = []
     while not (stop.is_set() or wait([_parent()], 0)):
         while len(workers) < settings.SPAMD_PROCESSES:
-            workers.append(_forking.Process(target=_work, args=(listeners,)))
-            workers[-1].start()
+            workers.append(_fork(_work, listeners))
         wait([_parent(), *(worker.sentinel for worker in workers)], 0.1)
         for worker in [worker for worker in workers if not worker.is_alive()]:
             workers.remove(worker)
@@ -64,6 +73,7 @@ def _work(listeners: Sequence[socket.socket]) -> None:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
         for number in STOP_SIGNALS:
             loop.add_signal_handler(number, stop.set)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         loop.add_reader(_parent(), stop.set)
         beating = heartbeat.start(["spamd"])
         await Server(listeners).run(stop)

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from classifier.judging import Judgement
@@ -19,6 +19,7 @@ from spamweb.corpus.storing import Prepared, message_row
 from spamweb.filtering import verdicts
 from spamweb.filtering.models import Verdict
 from spamweb.filtering.verdicts import Filter
+from spamweb.jobs.running import DATABASE_AWAY
 from spamweb.mailboxes.models import Account
 from spamweb.operations import tally
 
@@ -85,7 +86,7 @@ def _insist(batch: Sequence[Record]) -> None:
         try:
             tally.add("spamd_records", "written", _write(batch))
             return
-        except (OperationalError, InterfaceError) as error:
+        except DATABASE_AWAY as error:
             if not has_warned:
                 log.warning("Cannot record verdicts, which wait in memory: %s", error)
             has_warned = True

@@ -143,7 +143,9 @@ def main():
     large = sum(number for name, number in load.hostile.items() if name.endswith("judged"))
     shares = {"median": 0.5, "99th percentile": 0.99, "slowest": 1}
     print(f"{len(delays):,} messages in {took:.1f} s, {len(delays) / took:.1f}/s: {dict(load.answers)}")
-    print("Milliseconds:", {name: round(1000 * delays[int(share * (len(delays) - 1))]) for name, share in shares.items()})
+    print(
+        "Milliseconds:", {name: round(1000 * delays[int(share * (len(delays) - 1))]) for name, share in shares.items()}
+    )
     print(f"Recorded {sum(recorded.values()):,} of {load.answers['judged'] + large:,} verdicts: {recorded}")
     print(f"Memory of all processes (PSS): at most {max(load.megabytes):.0f} MB. Cores used: {cores:.2f}")
     print("Other clients:", dict(load.hostile))

@@ -47,7 +47,7 @@ def test_the_compose_file_has_no_default_secret_and_its_very_commands_make_a_wor
     text = re.sub("|".join(sorted(places, key=len, reverse=True)), lambda found: str(places[found[0]]), checked.stdout)
     services = yaml.safe_load(text)["services"]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    ours = {name: service for name, service in services.items() if "build" in service}
+    ours = {name: service for name, service in services.items() if service["image"] == "spamweb:local"}
 
     def is_healthy(service):
         kind, *command = service["healthcheck"]["test"]

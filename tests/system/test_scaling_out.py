@@ -83,6 +83,8 @@ def test_two_workers_lose_nothing_and_double_nothing(tmp_path, mailbox):
         eventually(is_sorted)
         with broker.stopped():
             deliver_spam()
+            assert ann.get(f"{site.url}/health/").json()["failing"] == ["redis"]
+            assert ann.call("GET", "/thresholds")["junk"] == 0.5
         eventually(is_sorted)
         site.idle()
         assert site.versions("bob") == had + 1

@@ -41,7 +41,9 @@ def test_ctrl_c_during_training_leaves_no_process_and_the_next_start_carries_on(
 
 def test_a_port_in_use_is_named(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "already in use" in site.run("serve", "--port", taken.getsockname()[1], status=1).stderr
+        assert (
+            "already in use" in site.run("serve", "--port", taken.getsockname()[1], "--spamd-port", 0, status=1).stderr
+        )
 
 
 @pytest.mark.parametrize(
