@@ -69,7 +69,7 @@ def fine_tune(user: User, run: Run) -> None:
         result = child.teach(examples.batches(user, run, "", {}))
     with transaction.atomic():
         user.lock()
-        run.confirm()
+        run.complete()
         tuning.update(
             finished_at=timezone.now(),
             encoder=encoder.fingerprint(),

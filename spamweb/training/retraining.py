@@ -30,11 +30,11 @@ def retrain(user: User, run: Run) -> None:
         return
     source = encoder.source()
     if source.name and sum(counts) > SLOW_TO_ENCODE and versions.live(user) is None:
-        _train(user, run, replace(source, name=""), "BERT is still reading your mail.")
+        _train(user, run, replace(source, name=""), interim=True)
     _train(user, run, source)
 
 
-def _train(user: User, run: Run, source: EncoderSource, without_bert: str = "") -> None:
+def _train(user: User, run: Run, source: EncoderSource, *, interim: bool = False) -> None:
     run.progress("Starting")
     with child_process(run) as child:
         tuning = Tuning.objects.filter(user=user, encoder=encoder.fingerprint()).exclude(finished_at=None).first()
@@ -46,10 +46,14 @@ def _train(user: User, run: Run, source: EncoderSource, without_bert: str = "") 
     objection = judge_candidate(user, result.held_out, load_model(result.weights).thresholds)
     with transaction.atomic():
         user.lock()
-        run.confirm()
+        if interim:
+            run.confirm()
+        else:
+            run.complete()
         examples.keep_traces(user, result, fingerprint)
         if tuning:  # unless a newer one has finished meanwhile
             margins = tuning.margins | {str(pk): margin for pk, margin in result.tuned_margins.items()}
             Tuning.objects.filter(user=user, finished_at=tuning.finished_at).update(margins=margins)
-        notes = {"details": result.details, "without_bert": without_bert or ready.without_bert, "objection": objection}
+        without_bert = "BERT is still reading your mail." if interim else ready.without_bert
+        notes = {"details": result.details, "without_bert": without_bert, "objection": objection}
         versions.publish(user, result.weights, result.held_out, **notes)
