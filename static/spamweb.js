@@ -15,7 +15,7 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
   if (event.submitter?.hasAttribute("data-keep-focus")) sessionStorage.focus = event.submitter.id;
 });
-document.getElementById(sessionStorage.focus)?.focus();
+(document.querySelector("[aria-invalid=true]") ?? document.getElementById(sessionStorage.focus))?.focus();
 delete sessionStorage.focus;
 
 document.addEventListener("click", async ({ target }) => {

@@ -21,7 +21,7 @@ def welcome(get_response: Handler) -> Handler:
             return redirect("connect")
         visitor = None if request.user.is_authenticated else User.objects.filter(username=NAME, is_active=True).first()
         if visitor and request.path == reverse("home"):
-            login(request, visitor, "allauth.account.auth_backends.AuthenticationBackend")
+            login(request, visitor)
         elif visitor and request.path == reverse("account_login") and request.method == "GET":
             messages.info(request, f"In this demo, the name is “{NAME}” and the password is “{PASSWORD}”.")
         return get_response(request)

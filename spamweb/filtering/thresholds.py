@@ -82,4 +82,5 @@ def _change(user: User, row: dict[str, Any] | None, note: str) -> Receipt:
 
 def _shifted(score: float, log_odds: float) -> float:
     weight = score * math.exp(log_odds)
-    return round(weight / (weight + 1 - score), 6)
+    shifted = weight / (weight + 1 - score)
+    return round(shifted, 3 if 0.02 < shifted < 0.98 else 5)

@@ -66,7 +66,7 @@ def test_a_failing_database_leaves_the_cursor_and_the_mail(account, mailbox, mon
     mailbox.deliver(letters.spam(subject="later"))
     with monkeypatch.context() as patch:
         patch.setattr(journal, "plan", Mock(side_effect=OperationalError("disk full")))
-        assert "OperationalError" in jobs.sync(account)
+        assert "database could not be used" in jobs.sync(account)
     assert (mailbox.subjects(), account.folder("inbox").next_uid, Copy.objects.count()) == (["later"], 1, 0)
     assert jobs.work("sync") == ""
     assert mailbox.subjects("Junk") == ["later"]

@@ -89,7 +89,7 @@ def test_a_crash_between_the_move_and_its_record_moves_nothing_twice(account, ma
 
     mailbox.deliver(letters.spam(subject="once"))
     around(monkeypatch, server[1][0], after=lose_the_database)
-    assert "unexpected" in jobs.sync(account)
+    assert "database could not be used" in jobs.sync(account)
     assert Move.objects.get().state == "started"
     assert jobs.sync(account) == ""
     assert (mailbox.subjects(), mailbox.subjects("Junk")) == ([], ["once"])

@@ -1,4 +1,4 @@
-"""The accuracy table in docs/models.md: python -m tests.bench.accuracy JOBS SCORES
+"""The accuracy table in docs/accuracy.md: python -m tests.bench.accuracy JOBS SCORES
 
 JOBS is the folder of job files. SCORES collects a file for each run, named like full-sa0.tsv, and a run whose file is
 there is not repeated. A peer's scores, saved there as bogofilter-sa0.tsv and so on, get rows of their own.

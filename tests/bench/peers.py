@@ -1,4 +1,4 @@
-"""Debian's Rspamd, SpamAssassin and bogofilter, with their stock rules and a Bayes classifier, and no network checks."""
+"""Debian's Rspamd, SpamAssassin and bogofilter, with stock rules and a Bayes classifier, and no network checks."""
 
 import asyncio
 import os
@@ -18,6 +18,7 @@ _NEED_A_NETWORK = [
     *("arc", "asn", "dkim", "dkim_signing", "dmarc", "emails", "fuzzy_check", "hfilter", "mid", "multimap"),
     *("mx_check", "once_received", "phishing", "rbl", "rspamd_update", "spf", "surbl", "url_redirector", "whitelist"),
 ]
+_NO_DNS = 'dns {nameserver = "127.0.0.1"; timeout = 1ms; retransmits = 1}'
 _KEEP_STATE = ["greylist", "history_redis", "neural", "ratelimit", "replies", "reputation"]
 
 
@@ -41,7 +42,7 @@ def rspamd(cache):
             "redis.conf": f'servers = "127.0.0.1:{redis.port}";',
             "worker-normal.inc": f"count = {CORES};",
             "logging.inc": 'level = "error";',
-            "options.inc": 'filters = "chartable,regexp"; dns {nameserver = "127.0.0.1"; timeout = 1ms; retransmits = 1}',
+            "options.inc": f'filters = "chartable,regexp"; {_NO_DNS}',
         }
         Path(home, "local.d").mkdir()
         for name, text in settings.items():

@@ -88,7 +88,9 @@ def send(port, requests, clients, expected):
 
 
 def megabytes(pids):
-    sizes = subprocess.run(["grep", "-hs", "^Pss:", *(f"/proc/{pid}/smaps_rollup" for pid in pids)], capture_output=True)
+    sizes = subprocess.run(
+        ["grep", "-hs", "^Pss:", *(f"/proc/{pid}/smaps_rollup" for pid in pids)], capture_output=True
+    )
     return sum(map(int, sizes.stdout.split()[1::3])) / 1024
 
 

@@ -43,7 +43,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         try:
             if invitations.accept(user, form.cleaned_data["password"]):
                 log.record(user, log.Action.JOIN)
-                login(request, user, "allauth.account.auth_backends.AuthenticationBackend")
+                login(request, user)
             return redirect("home")
         except ValidationError as error:
             show_errors(form, error)
