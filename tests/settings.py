@@ -5,6 +5,9 @@ import os
 import shutil
 import tempfile
 
+from classifier.trainer_protocol import TORCH_ENVIRONMENT
+
+os.environ.update(TORCH_ENVIRONMENT)
 for name in [name for name in os.environ if name.startswith("SPAMWEB_")]:
     del os.environ[name]
 os.environ["SPAMWEB_DATA_DIR"] = tempfile.mkdtemp(prefix="spamweb-tests-")

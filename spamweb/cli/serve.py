@@ -2,10 +2,10 @@
 
 import os
 import resource
-import signal
 import socket
 import sys
 import threading
+import time
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -61,6 +61,7 @@ class _Service:
         self.roles: list[str] = []
         self.parts: list[threading.Thread | BaseProcess] = []
         self.news: list[str] = []
+        self.signals = running.note_stop_signals()
 
     def spamd(self, listeners: Sequence[socket.socket]) -> None:
         """It forks, so it comes before the rest."""
@@ -94,9 +95,10 @@ class _Service:
         beating = heartbeat.start(self.roles) if self.roles else None
         print(*self.news, "Ctrl-C stops it.", sep="\n", flush=True)
         failed = ""
-        while not (failed or running.stopping.wait(1)):
+        while not (failed or self.signals):
+            time.sleep(0.2)
             sessions.close_unused()
-            failed = next((part.name for part in self.parts if not (part.is_alive() or running.stopping.is_set())), "")
+            failed = next((part.name for part in self.parts if not (part.is_alive() or self.signals)), "")
         running.stop()
         if beating:
             beating.stop()
@@ -115,8 +117,6 @@ def _service() -> Iterator[_Service]:
     _allow_many_sockets()
     service = _Service()
     try:
-        for number in running.STOP_SIGNALS:
-            signal.signal(number, lambda *_: running.stopping.set())
         yield service
         failed = service.run()
     finally:

@@ -107,6 +107,14 @@ def take_over(worker: str) -> None:
     Job.objects.filter(state=Job.State.WAITING, leased_until__gt=timezone.now()).update(leased_until=timezone.now())
 
 
+def note_stop_signals() -> list[int]:
+    """A list that fills as they come. Setting an Event would deadlock if a signal came while its lock was held."""
+    signals: list[int] = []
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda received, _: signals.append(received))
+    return signals
+
+
 def stop(patience_seconds: float = 5) -> None:
     """Give running jobs a moment to hand themselves back. Any that do not are recovered when their lease ends."""
     stopping.set()

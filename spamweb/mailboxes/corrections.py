@@ -16,7 +16,7 @@ from spamweb.filtering.models import Receipt
 from spamweb.mailboxes import journal, receipts
 from spamweb.mailboxes.drags import PLACES
 from spamweb.mailboxes.lifecycle import request_sync
-from spamweb.mailboxes.models import Copy
+from spamweb.mailboxes.models import Account, Copy
 
 
 def correct(message: Message, *, is_spam: bool) -> bool:
@@ -33,11 +33,19 @@ def correct_all(user: User, messages: Sequence[Message], *, is_spam: bool, alway
     receipts.keep_places(receipt, copies)
     for copy in copies:
         journal.follow_decision(copy, is_spam=is_spam)
-    for account in {copy.folder.account for copy in copies}:
+    is_unseen = Message.objects.filter(
+        pk__in=[one.pk for one in messages], verdict__by_server=True, copies=None
+    ).exists()
+    searched = set(Account.objects.filter(user=user)) if is_unseen else set()
+    for account in searched | {copy.folder.account for copy in copies}:
         request_sync(account)
     if absent := len(messages) - len({copy.message_id for copy in copies}):
         which = "It is" if len(messages) == 1 else f"{absent:,} of them {'is' if absent == 1 else 'are'}"
-        receipt.note = f"{which} in no folder that spamweb can reach, so only the lesson counts."
+        receipt.note = (
+            f"{which} not yet seen in your mailbox, and will be moved once found."
+            if searched
+            else f"{which} in no folder that spamweb can reach, so only the lesson counts."
+        )
         receipt.save(update_fields=["note"])
     if always:
         rules.add_all(user, _sender_rules(messages, Action.BLOCK if is_spam else Action.ALLOW), receipt=receipt)

@@ -1,5 +1,6 @@
 """The record of our moves. Nothing here talks to a server; callers that write hold the user's lock."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db.models import QuerySet
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from spamweb.accounts.models import User
 from spamweb.corpus import labels
+from spamweb.corpus.models import Label
 from spamweb.errors import Problem
 from spamweb.mailboxes.models import Account, Copy, Folder, Move
 
@@ -50,6 +52,21 @@ def match_landings(folder: Folder, arrivals: list[Copy]) -> list[Copy]:
             follow_decision(copy, is_spam=reported[copy.message.digest])
         elif move.undone_at:
             plan(copy, move.copy.folder, Move.Cause.UNDO)
+    return others
+
+
+def catch_up(arrivals: list[Copy]) -> list[Copy]:
+    """A verdict at delivery is listed before we see its folder, so the user may have decided. Returns the rest."""
+    decided = Label.objects.filter(
+        pk__in=[copy.message_id for copy in arrivals], source=Label.Source.DECISION, message__verdict__by_server=True
+    ).in_bulk()
+    others = []
+    for copy in arrivals:
+        if (label := decided.get(copy.message_id)) and copy.message.copies.count() == 1:
+            with suppress(Problem):  # there is no Junk folder to send it to
+                follow_decision(copy, is_spam=label.is_spam)
+        else:
+            others.append(copy)
     return others
 
 

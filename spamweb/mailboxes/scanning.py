@@ -68,6 +68,7 @@ def _take(folder: Folder, run: Run, items: list[Item], last_uid: int) -> None:
         copies = keep(folder, items, run)
         if folder.role in drags.PLACES:
             delivered, doubtful = drags.trace(folder, journal.match_landings(folder, copies))
+            delivered = journal.catch_up(delivered)
             if sorter:
                 sorter.sort(delivered, doubtful)
             if rescuer:

@@ -7,7 +7,6 @@ import multiprocessing
 import os
 import signal
 import socket
-import threading
 import time
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import wait
@@ -16,7 +15,7 @@ from multiprocessing.process import BaseProcess
 from django.conf import settings
 from django.db import connections
 
-from spamweb.jobs.running import STOP_SIGNALS
+from spamweb.jobs.running import STOP_SIGNALS, note_stop_signals
 from spamweb.operations import heartbeat
 from spamweb.spamd.server import Server
 
@@ -46,12 +45,10 @@ def _fork(target: Callable[[Sequence[socket.socket]], None], listeners: Sequence
 
 
 def _supervise(listeners: Sequence[socket.socket]) -> None:
-    stop = threading.Event()
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda *_: stop.set())
+    signals = note_stop_signals()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     workers: list[BaseProcess] = []
-    while not (stop.is_set() or wait([_parent()], 0)):
+    while not (signals or wait([_parent()], 0)):
         while len(workers) < settings.SPAMD_PROCESSES:
             workers.append(_fork(_work, listeners))
         wait([_parent(), *(worker.sentinel for worker in workers)], 0.1)

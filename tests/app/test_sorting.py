@@ -2,13 +2,16 @@ from datetime import UTC, datetime
 
 import pytest
 
+from classifier.judging import Judgement
 from classifier.thresholds import Thresholds
 from spamweb.corpus.models import Label, Message
+from spamweb.corpus.storing import Prepared, store
 from spamweb.filtering import rules, thresholds
 from spamweb.filtering.models import Verdict
+from spamweb.filtering.verdicts import Filter
 from spamweb.jobs import queue
 from spamweb.mailboxes import journal, lifecycle
-from spamweb.mailboxes.corrections import correct
+from spamweb.mailboxes.corrections import correct, correct_all
 from spamweb.training.models import Artifact
 from tests.support import jobs, letters
 
@@ -126,3 +129,13 @@ def test_a_missing_target_leaves_mail_in_place_until_the_user_reconnects(account
     lifecycle.reconnect(account)
     assert jobs.work("sync") == ""
     assert mailbox.subjects("Junk") == ["stays"]
+
+
+@pytest.mark.parametrize(("is_spam", "folder"), [(False, "INBOX"), (True, "Junk")])
+def test_mail_held_at_delivery_follows_a_decision_made_before_we_saw_its_folder(account, mailbox, is_spam, folder):
+    mailbox.deliver(raw := letters.doubtful("held by Sieve"), letters.doubtful("undecided"), folder="Quarantine")
+    [message] = store(account.user, [Prepared.of(raw)]).messages
+    Filter.of(account.user).verdict(message, Judgement("quarantine", 0.5, "mlp", []), by_server=True).save()
+    assert "will be moved" in correct_all(account.user, [message], is_spam=is_spam).note
+    assert jobs.work("sync") == ""
+    assert (mailbox.subjects(folder), mailbox.subjects("Quarantine")) == (["held by Sieve"], ["undecided"])

@@ -10,13 +10,12 @@ import asyncio
 import os
 import re
 import shutil
-import sqlite3
 import statistics
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import count, cycle, islice
 from pathlib import Path
 from urllib.request import urlopen
@@ -31,6 +30,7 @@ from tests.support.spamd import request
 
 CLIENTS = 32
 CHECKED_FILES = 20_000
+PATIENCE = 3600
 
 _GET_ENCODER = """
 from classifier.bert.obtaining import obtain
@@ -62,12 +62,6 @@ def timed(work, *arguments):
     start = time.monotonic()
     work(*arguments)
     return time.monotonic() - start
-
-
-def wait_for(site, query):
-    """`spamweb status` would take much of a core."""
-    with closing(sqlite3.connect(next(site.data.glob("*.sqlite3")))) as database:
-        servers.eventually(lambda: database.execute(query).fetchall()[0][0], 3600)
 
 
 def send(port, requests, clients, expected):
@@ -148,9 +142,9 @@ class Bench:
             start = time.monotonic()
             self.site.run("import", "ann", self.folder / "mail")
             row(f"File import of {self.size:,}, messages/s", self.size / (time.monotonic() - start))
-            wait_for(self.site, "SELECT count(*) FROM training_livemodel")
+            self.site.wait_for("SELECT count(*) FROM training_livemodel", PATIENCE)
             row("Import and first live model, messages/s", self.size / (time.monotonic() - start), theirs, "Rspamd")
-            wait_for(self.site, "SELECT count(*) FROM training_modelversion WHERE stages = 'bert'")
+            self.site.wait_for("SELECT count(*) FROM training_modelversion WHERE stages = 'bert'", PATIENCE)
             row("Until BERT is live too, s", time.monotonic() - start)
         row("Most memory meanwhile, all processes, MB", max(sizes))
 
@@ -208,7 +202,7 @@ class Bench:
             mailbox.plant(self.mail["ham"] + self.mail["spam"])
             start = time.monotonic()
             site.add_account("ann", mailbox.details, servers.PASSWORD)
-            wait_for(site, f"SELECT count(*) >= {self.size} FROM mailboxes_copy")
+            site.wait_for(f"SELECT count(*) >= {self.size} FROM mailboxes_copy", PATIENCE)
             row("IMAP import, messages/s", self.size / (time.monotonic() - start))
 
     def starting(self):

@@ -25,17 +25,17 @@ result = account.port, credentials.unseal(account.sealed_password)
 class Demo:
     def __init__(self, site):
         self.url, self.folder = re.search(r"(http://\S+)/ with its data in (\S+)\.", site.output).groups()
+        self.site = site
         site.environment["SPAMWEB_DATA_DIR"] = self.folder
         port, password = site.ask(MAILBOX)
         self.client = IMAPClient("127.0.0.1", port, ssl=False)
         self.client.login("demo", password)
 
     def hold(self, *messages):
-        before = len(self.mail("Quarantine"))
         for message in messages:
             raw = letters.doubtful(message) if isinstance(message, str) else message
             self.client.append("INBOX", b"X-Hold: yes\n" + raw)
-        eventually(lambda: len(self.mail("Quarantine")) == before + len(messages))
+            self.comes_to("Quarantine", subject_of(raw))
 
     def mail(self, folder):
         """The newest in it."""
@@ -45,6 +45,7 @@ class Demo:
 
     def comes_to(self, folder, subject):
         eventually(lambda: subject in map(subject_of, self.mail(folder)))
+        self.site.wait_for("SELECT count(*) = 0 FROM mailboxes_move WHERE state IN ('started', 'copied')")
 
 
 @pytest.fixture(scope="package")

@@ -4,9 +4,10 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from tests.support import letters
@@ -57,6 +58,11 @@ class Site:
         """Run Python against the site's database, and return what it calls `result`."""
         code += "\nimport json; print(json.dumps(result))"
         return json.loads(self.run("django", "shell", "--no-imports", "-v0", "-c", code).stdout)
+
+    def wait_for(self, query, seconds=60):
+        """Until it gives a true value, on SQLite. Asking through a command would take much of a core."""
+        with closing(sqlite3.connect(Path(self.environment["SPAMWEB_DATA_DIR"], "spamweb.sqlite3"))) as database:
+            eventually(lambda: database.execute(query).fetchall()[0][0], seconds)
 
     def kill(self):
         """The whole service, without warning."""

@@ -67,7 +67,7 @@ def test_each_recipient_gets_their_own_verdict_and_mail_flows_without_us(site):
             held = delivered(ann, "Held for now", "Quarantine")
             [listed] = eventually(lambda: api.call("GET", "/quarantine")["items"])
             eventually(lambda: "Held for now" in browser.open("/quarantine/").text)
-            assert browser.submit(f"/messages/{listed['id']}/release/").ok
+            assert browser.submit("/messages/decide/", message=listed["id"], action="release").ok
             assert delivered(ann, "Held for now") == held
             assert ann.subjects("Quarantine") == []
             api.call("PUT", "/thresholds", json=EVEN_ODDS)

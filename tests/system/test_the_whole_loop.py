@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support import letters, servers
 from tests.support.browser import audit, fill, follow, go, press, shows
+from tests.support.mailbox import subject_of
 from tests.support.servers import eventually
 from tests.support.site import PASSWORD
 
@@ -60,9 +61,9 @@ def test_the_whole_loop(site, mailbox, dovecot, page):
             letters.ham(subject="Good news"),
             letters.spam(subject="Allowed", sender="vip@deals.example"),
             letters.ham(subject="Blocked", sender="ex@friends.example"),
-            letters.spam(subject="Claim your prize", sender="promo@deals.example"),
+            blatant := letters.spam(5, sender="promo@deals.example"),
         )
-        eventually(lambda: mailbox.subjects("Junk")[60:] == ["Blocked", "Claim your prize"])
+        eventually(lambda: mailbox.subjects("Junk")[60:] == ["Blocked", subject_of(blatant)])
         assert mailbox.subjects()[60:] == ["Misfiled", "Only watched", "Good news", "Allowed"]
 
         # 6. Thresholds, which widen the band for step 5.
