@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from django.db import transaction
 
-from classifier.files import Found, Skipped, in_batches, messages_in
+from classifier.files import Found, Skipped, in_batches
 from classifier.formats.names import Kind, kind_of_folder
 from classifier.parsing import Mail
 from spamweb.accounts.models import User
@@ -138,7 +137,3 @@ def folder_of(found: Found) -> str:
     """As the user would name it."""
     names = [name for name in found.place.folders if name not in ("cur", "new") or name == found.place.folders[0]]
     return ("/".join(names) or "(no folder)").encode(errors="replace").decode().replace("\0", "")
-
-
-def import_files(user: User, paths: Iterable[Path], is_spam: bool | None, progress: Callable[[Report], None]) -> Report:
-    return Importer(user, is_spam).add(messages_in(paths), progress)

@@ -61,10 +61,6 @@ def choose_preset(user: User, preset: Preset) -> Receipt:
     return _change(user, row, f"Your thresholds are now {preset}, and follow each new model.")
 
 
-def follow_the_model(user: User) -> Receipt:
-    return choose_preset(user, Preset.BALANCED)
-
-
 def restore(user: User, row: dict[str, Any] | None) -> None:
     OwnThresholds.objects.filter(user=user).delete()
     if row:

@@ -9,6 +9,7 @@ from spamweb.accounts.models import User
 from spamweb.corpus import labels
 from spamweb.corpus.importing import Importer, Report
 from spamweb.filtering.acquaintances import note_sent
+from spamweb.training import versions
 from spamweb.training.retraining import request_training
 from spamweb.transfers.exporting import restore_extras
 
@@ -23,7 +24,7 @@ def import_mail(
         return importer.add(_messages(user, files), progress)
     finally:  # an import that is cut short has taught something too, and its second try will find that known
         if importer.report.labelled and not labels.counts(user).missing:
-            request_training(user, delay=5)  # the other class's import often follows at once
+            request_training(user, delay=5 if versions.live(user) else 0)  # the other class's import often follows
 
 
 def _messages(user: User, files: Files) -> Iterator[Found | Skipped]:

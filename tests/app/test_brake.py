@@ -40,7 +40,7 @@ def test_a_filter_that_junks_everything_is_stopped_and_its_moves_can_be_undone(c
     assert jobs.work("sync") + jobs.sync(account) == ""
     assert (len(mailbox.subjects()), mailbox.subjects("Junk"), decisions()) == (42, [], {})
 
-    thresholds.follow_the_model(account.user)
+    thresholds.choose_preset(account.user, thresholds.Preset.BALANCED)
     lifecycle.start_filtering(Account.objects.get())
     mailbox.deliver(letters.spam(subject="bad"))
     jobs.sync(account)

@@ -5,13 +5,14 @@ from unittest.mock import Mock
 
 from django.utils import timezone
 
+from classifier.files import opened
 from spamweb.corpus import labels
-from spamweb.corpus.importing import import_files
 from spamweb.corpus.models import Label, Message
 from spamweb.jobs.models import Job
 from spamweb.jobs.running import Interrupted, Run
 from spamweb.mailboxes import lifecycle
 from spamweb.training import versions
+from spamweb.transfers.importing import import_mail
 from tests.support import jobs, letters, servers
 
 
@@ -54,22 +55,22 @@ def test_the_same_message_from_a_file_adds_nothing(ann, mailbox, connect, tmp_pa
     raw = letters.spam()
     mailbox.deliver(raw, folder="Junk")
     connect(mailbox)
-    report = import_files(ann, [letters.write(tmp_path, [raw])], True, lambda done: None)
+    report = import_mail(ann, opened([letters.write(tmp_path, [raw])]), True, {}, lambda done: None)
     assert (report.added, report.known) == (0, 1)
 
 
 def test_users_with_the_same_message_share_nothing(ann, outsider, tmp_path):
     folder = letters.write(tmp_path, [letters.spam()])
-    import_files(ann, [folder], True, lambda done: None)
-    import_files(outsider, [folder], False, lambda done: None)
+    import_mail(ann, opened([folder]), True, {}, lambda done: None)
+    import_mail(outsider, opened([folder]), False, {}, lambda done: None)
     assert (labels.counts(ann), labels.counts(outsider)) == ((0, 1, 0), (1, 0, 0))
 
 
 def test_a_decision_survives_later_imports(ann, tmp_path):
     folder = letters.write(tmp_path, [letters.spam()])
-    import_files(ann, [folder], True, lambda done: None)
+    import_mail(ann, opened([folder]), True, {}, lambda done: None)
     labels.label(ann, [Message.objects.get().pk], is_spam=False, source=Label.Source.DECISION)
-    import_files(ann, [folder], True, lambda done: None)
+    import_mail(ann, opened([folder]), True, {}, lambda done: None)
     assert Label.objects.get().is_spam is False
 
 

@@ -229,7 +229,7 @@ def test_each_change_applies_to_the_next_message(port, ann, outsider, publish):
     assert symbols(port, letters.ham(), "otto") == symbols(port, letters.ham()) == "INBOX,BY_MLP"
     thresholds.choose(ann, HOLD_ALL)
     assert (symbols(port, letters.ham()), symbols(port, letters.ham(), "otto")) == ("QUARANTINE,BY_MLP", "INBOX,BY_MLP")
-    thresholds.follow_the_model(ann)
+    thresholds.choose_preset(ann, thresholds.Preset.BALANCED)
     rule = rules.add(ann, "block", None, "friends.example")
     assert symbols(port, letters.ham()) == "JUNK,BY_RULE"
     rules.delete(rule)

@@ -32,7 +32,7 @@ def test_own_thresholds_survive_a_retrain(ann, publish):
     thresholds.choose(ann, Thresholds(0.25, 0.75))
     version = publish(ann)
     assert Filter.of(ann).judge.thresholds == Thresholds(0.25, 0.75)
-    thresholds.follow_the_model(ann)
+    thresholds.choose_preset(ann, thresholds.Preset.BALANCED)
     assert Filter.of(ann).judge.thresholds == version.thresholds
 
 
