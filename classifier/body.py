@@ -12,7 +12,7 @@ from classifier.padding import MAX_TEXT_CHARS, condense, is_blank
 MAX_LINKS = 1_000
 
 _DISPLAYED = ("text/plain", "text/html")
-_URL = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
+_URL = re.compile(r"[hH](?i:ttps?)://[^\s<>\"]+")  # ignoring the first letter's case would slow the search
 _META_CHARSET = re.compile(rb"<meta[^<>]+charset=[\"']?([\w-]+)", re.IGNORECASE)
 _STARTS_AS_HTML = re.compile(r"\s*<(?:!doctype|html|body)", re.IGNORECASE)
 

@@ -1,7 +1,7 @@
 """Examples, read once into everything that training needs of them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -42,32 +42,22 @@ def study(
     *,
     keep_tokens: bool = False,
     embed: bool = True,
+    spread: Callable[[Callable[[Example], Lesson], Iterable[Example]], Iterable[Lesson]] = map,
 ) -> list[Lesson]:
-    """What an example brings along, such as a cached embedding, is not computed again."""
+    """What an example brings along, such as a cached embedding, is not computed again. `spread` works as `map`."""
+
+    def read(example: Example) -> Lesson:
+        needs_tokens = keep_tokens or not example.embedding or (tuned and example.tuned_margin is None)
+        return _read(example, encoder if needs_tokens else None)
+
     lessons: list[Lesson] = []
     encoding: list[Future[None]] = []
     pool = ThreadPoolExecutor(THREADS)
     try:
-        for example in examples:
-            mail = parse(example.raw)
-            words, date = wording(mail), mail.date
-            lesson = Lesson(
-                id=example.id,
-                is_spam=example.is_spam,
-                outgoing=example.outgoing,
-                decided=example.decided,
-                week=date.toordinal() // 7 if date else 0,
-                features=extract(mail, words),
-                sketch=None if example.sketched else sketch(words),
-                tokens=None,
-                embedding=np.frombuffer(example.embedding, np.float16) if example.embedding else None,
-                tuned_margin=example.tuned_margin,
-            )
+        for lesson in spread(read, examples):
             lessons.append(lesson)
-            if encoder and (keep_tokens or lesson.embedding is None or (tuned and lesson.tuned_margin is None)):
-                lesson.tokens = encoder.tokens(words)
-                if embed:
-                    encoding.append(pool.submit(_encode, lesson, lesson.tokens, encoder, tuned))
+            if embed and encoder and lesson.tokens:
+                encoding.append(pool.submit(_encode, lesson, lesson.tokens, encoder, tuned))
         for done, future in enumerate(encoding):
             if not future.done() and done % 20 == 0:
                 progress("Encoding mail with BERT", done, len(encoding))
@@ -88,6 +78,23 @@ def time_folds(lessons: list[Lesson], count: int) -> NDArray[np.int64]:
     for members in (is_spam & received, ~is_spam & received):
         folds[members] = np.arange(members.sum()) * count // members.sum()
     return folds
+
+
+def _read(example: Example, tokenizer: Encoder | None) -> Lesson:
+    mail = parse(example.raw)
+    words, date = wording(mail), mail.date
+    return Lesson(
+        id=example.id,
+        is_spam=example.is_spam,
+        outgoing=example.outgoing,
+        decided=example.decided,
+        week=date.toordinal() // 7 if date else 0,
+        features=extract(mail, words),
+        sketch=None if example.sketched else sketch(words),
+        tokens=tokenizer.tokens(words) if tokenizer else None,
+        embedding=np.frombuffer(example.embedding, np.float16) if example.embedding else None,
+        tuned_margin=example.tuned_margin,
+    )
 
 
 def _encode(lesson: Lesson, tokens: Tokens, encoder: Encoder, tuned: Tuned | None) -> None:

@@ -1,5 +1,6 @@
 """The trained network, in NumPy: a sigmoid hidden layer over a vocabulary, beside direct n-gram connections."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -58,7 +59,7 @@ class Mlp:
     def pulls(self, ids: Ids) -> NDArray[np.float32]:
         """What each feature adds to the margin through its direct connection."""
         rows = self._rows(ids)
-        return inputs(ids, self.emphasis.take(rows)) * self.direct.take(rows)
+        return inputs([ids], self.emphasis.take(rows)) * self.direct.take(rows)
 
     def _rows(self, ids: Ids) -> NDArray[np.intp]:
         """A known feature's row is the number of known features up to it."""
@@ -73,11 +74,11 @@ class Mlp:
         return np.asarray(counts.cumsum() - counts)
 
 
-def inputs(ids: Ids, emphasis: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """Each feature's input value, with every view scaled to its own length, so that none drowns the others."""
+def inputs(messages: Sequence[Ids], emphasis: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """The input value of each feature of each message. Views are scaled apart, so none drowns the rest."""
+    sizes: NDArray[np.intp] = np.diff(np.array([ids.searchsorted(EDGES) for ids in messages]))  # (messages, views)
+    gains, sizes = GAINS.take(sizes.nonzero()[1]), sizes[sizes > 0]
     values = emphasis.astype(np.float32)
-    edges = ids.searchsorted(EDGES).tolist()
-    for view, start, end in zip(VIEWS, edges, edges[1:], strict=False):
-        part = values[start:end]
-        part *= view.gain / max(float(part @ part) ** 0.5, 1)
+    squares = np.add.reduceat(values * values, sizes.cumsum() - sizes)
+    values *= (gains / np.sqrt(np.maximum(squares, 1))).repeat(sizes)
     return values

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -40,6 +39,7 @@ class MlpRecipe:
 
 PAPER = MlpRecipe(hidden_share=1, hidden_decay=0.2, hidden_steps=200, direct=())
 _FEW = 100  # examples of the rarer class
+_AT_ONCE = 64  # messages whose features fit in the processor's cache
 
 
 def fit_mlp(lessons: Sequence[Lesson], weights: NDArray[np.float64], recipe: MlpRecipe) -> Mlp:
@@ -98,9 +98,12 @@ def _inputs(rows: list[Ids], emphasis: NDArray[np.uint8], path: NDArray[np.intp]
     column_of = np.zeros(SIZE, np.int32)
     column_of[path] = np.arange(1, len(path) + 1)
     matrix = _matrix(rows, len(path) + 1)
-    for ids, (start, end) in zip(rows, pairwise(matrix.indptr.tolist()), strict=True):
-        matrix.indices[start:end] = columns = column_of.take(ids)
-        matrix.data[start:end] = inputs(ids, emphasis.take(ids)) * (columns > 0)
+    for first in range(0, len(rows), _AT_ONCE):
+        some = rows[first : first + _AT_ONCE]
+        cells = slice(matrix.indptr[first], matrix.indptr[first + len(some)])
+        ids = matrix.indices[cells].astype(np.intp)
+        matrix.indices[cells] = columns = column_of.take(ids)
+        matrix.data[cells] = inputs(some, emphasis.take(ids)) * (columns > 0)
     return matrix
 
 

@@ -14,7 +14,7 @@ from classifier.scale import Scale
 from classifier.thresholds import Thresholds
 from classifier.wording import Wording, wording
 
-SURE_LOGIT = 7.0  # odds of about a thousand to one
+SURE_LOGIT = 7.0  # odds of about a thousand to one. A narrower band is quicker, but ranks worse when mail drifts
 
 
 def undiluted(margin: float, dilution: float, usual: float) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.disguises import without_accents
-from classifier.features import AUTHOR, MARKUP, ROUTE, TEXT, TEXT_CHARS, Ids, grams, header_lines
+from classifier.features import AUTHOR, MARKUP, ROUTE, TEXT, TEXT_CHARS, View, grams, header_lines
 from classifier.mlp import Mlp
 from classifier.model import Assessment
 from classifier.parsing import Mail
@@ -20,31 +20,33 @@ def evidence(mlp: Mlp, mail: Mail, assessment: Assessment, *, for_spam: bool) ->
     features = assessment.features.ids
     pulls = mlp.pulls(features) * (1 if for_spam else -1)
 
-    def pull_of(wanted: Ids) -> NDArray[np.float32]:
-        """A feature's pull is shared between the places where it occurs."""
-        at = features.searchsorted(wanted).clip(max=len(features) - 1)
-        return np.asarray(pulls[at] * (features[at] == wanted) / np.bincount(at, minlength=1)[at], np.float32)
+    def by_piece(text: str, separator: str, view: View) -> NDArray[np.float64]:
+        """A feature's pull is shared between the places where it occurs. A gram belongs to its second byte's piece."""
+        wanted = grams(text, view)
+        order = wanted.argsort()  # searching in order is several times quicker
+        at = features.searchsorted(wanted := wanted.take(order))
+        shares = pulls.take(at, mode="clip") * (features.take(at, mode="clip") == wanted) / np.bincount(at).take(at)
+        owners = (np.frombuffer(text.encode(), np.uint8) == ord(separator)).cumsum()
+        return np.asarray(np.bincount(owners.take(order), shares, text.count(separator) + 1), np.float64)
 
     text = " ".join(filter(None, assessment.wording))[:TEXT_CHARS]
-    plain = without_accents(text)
-    found = [f"“{phrase[:60]}”" for phrase in _phrases(text, plain, pull_of(grams(plain, TEXT)))]
+    found = [f"“{phrase[:60]}”" for phrase in _phrases(text.split(" "), by_piece(without_accents(text), " ", TEXT))]
 
     headers: dict[str, float] = defaultdict(float)
     for view in (AUTHOR, ROUTE):
         lines = header_lines(mail, view)
-        line_pulls = _by_piece([line for _, line in lines], pull_of(grams("\n".join(line for _, line in lines), view)))
-        for (name, _), pull in zip(lines, line_pulls, strict=True):
+        line_pulls = by_piece("\n".join([line for _, line in lines]), "\n", view).tolist()
+        for (name, _), pull in zip(lines, line_pulls, strict=False):
             headers[name] += pull
     weightiest = sorted((name for name in headers if headers[name] > _NOTABLE), key=lambda name: -headers[name])
     found += [f"the {name.title()} header" for name in weightiest[:HEADERS]]
-    if pulls[slice(*features.searchsorted([MARKUP.start, MARKUP.end]))].sum() > _NOTABLE:
+    if pulls[slice(*features.searchsorted(np.array([MARKUP.start, MARKUP.end], np.int32)))].sum() > _NOTABLE:
         found.append("its links and layout")
     return f"Like {'spam' if for_spam else 'good mail'}: {', '.join(found)}." if found else ""
 
 
-def _phrases(text: str, plain: str, gram_pulls: NDArray[np.float32]) -> list[str]:
-    words = text.split(" ")
-    windows = np.convolve(_by_piece(plain.split(" "), gram_pulls), np.ones(PHRASE_WORDS))[PHRASE_WORDS - 1 :]
+def _phrases(words: list[str], word_pulls: NDArray[np.float64]) -> list[str]:
+    windows = np.convolve(word_pulls, np.ones(PHRASE_WORDS))[PHRASE_WORDS - 1 :]
     phrases = []
     for _ in range(PHRASES):
         start = int(windows.argmax())
@@ -53,10 +55,3 @@ def _phrases(text: str, plain: str, gram_pulls: NDArray[np.float32]) -> list[str
         phrases.append(" ".join(words[start : start + PHRASE_WORDS]))
         windows[max(start - PHRASE_WORDS + 1, 0) : start + PHRASE_WORDS] = 0
     return list(dict.fromkeys(phrases))
-
-
-def _by_piece(pieces: list[str], gram_pulls: NDArray[np.float32]) -> NDArray[np.float64]:
-    """Sum the pulls of the grams of pieces that were joined by one character. A gram belongs to its second byte."""
-    ends = np.cumsum([len(piece.encode()) + 1 for piece in pieces])
-    owners = ends.searchsorted(np.arange(len(gram_pulls)) + 1, "right")
-    return np.asarray(np.bincount(owners, gram_pulls, len(pieces)), np.float64)

@@ -6,9 +6,11 @@ sends lists of examples and then an empty list. Before each answer come any numb
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain
+from importlib import import_module
+from itertools import chain, islice
 from multiprocessing.connection import Connection
 
 from classifier import storage
@@ -16,6 +18,7 @@ from classifier.bert.encoder import Encoder
 from classifier.bert.obtaining import Unavailable, obtain
 from classifier.examples import Example
 from classifier.lessons import Lesson, study
+from classifier.parallel import in_parallel
 from classifier.trainer_protocol import Loss, Ready, Request, Result, Step
 
 
@@ -37,14 +40,14 @@ class Trainer:
         if request.fine_tune and encoder:
             self.parent.send(self._fine_tune(examples, encoder))
         else:
-            self.parent.send(self._train(examples, encoder, request.tuned))
+            self.parent.send(self._train(examples, encoder, request))
 
-    def _train(self, examples: Iterable[Example], encoder: Encoder | None, adapter: bytes) -> Result:
-        tuned = storage.load_tuned(adapter) if adapter and encoder else None
-        lessons = study(examples, self.progress, encoder, tuned)
-        from classifier.training import train  # only now, so that the parent's sends are never held up
+    def _train(self, examples: Iterable[Example], encoder: Encoder | None, request: Request) -> Result:
+        tuned = storage.load_tuned(request.tuned) if request.tuned and encoder else None
+        lessons = study(examples, self.progress, encoder, tuned, spread=_on_every_core)
+        from classifier.training import train
 
-        trained = train(lessons, self.progress, encoder, tuned)
+        trained = train(lessons, self.progress, encoder, tuned, hurry=request.hurry)
         return Result(
             weights=storage.dump_model(trained.model),
             held_out=trained.held_out,
@@ -67,6 +70,16 @@ class Trainer:
 
         tuned = fine_tune(lessons, encoder, self.progress, lambda loss: self.parent.send(Loss(loss)))
         return Result(storage.dump_tuned(tuned), tuned_margins=_tuned_margins(lessons))
+
+
+def _on_every_core(read: Callable[[Example], Lesson], examples: Iterable[Example]) -> Iterator[Lesson]:
+    """torch takes seconds to load, and does so meanwhile, once the workers have been forked."""
+    rest = iter(examples)
+    batches = in_parallel(lambda batch: list(map(read, batch)), iter(lambda: list(islice(rest, 100)), []))
+    yield from next(batches, [])
+    with ThreadPoolExecutor(1) as loader:
+        loader.submit(import_module, "classifier.training")
+        yield from chain.from_iterable(batches)
 
 
 def _tuned_margins(lessons: list[Lesson]) -> dict[int, float]:

@@ -14,6 +14,7 @@ class Request:
     source: EncoderSource
     fine_tune: bool = False
     tuned: bytes = b""  # the user's adapter
+    hurry: bool = False  # for a version that will soon be replaced
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from classifier.optimising import balanced
 from classifier.progress import Progress
 from classifier.scale import Scale
 
-FOLDS = 4
+FOLDS, HURRIED_FOLDS = 4, 2
 DECISION_WEIGHT = 2
 NOISY_SHARE = 0.004  # with more suspect labels than this, they are wrong labels rather than hard mail
 USUAL_BLEND = [0.5]
@@ -45,16 +45,22 @@ class _HeldOut:
 
 
 def train(
-    lessons: list[Lesson], progress: Progress, encoder: Encoder | None = None, tuned: Tuned | None = None
+    lessons: list[Lesson],
+    progress: Progress,
+    encoder: Encoder | None = None,
+    tuned: Tuned | None = None,
+    *,
+    hurry: bool = False,
 ) -> Trained:
-    """`lessons` come in order of arrival within each label."""
+    """`lessons` come in order of arrival within each label. With `hurry`, the held-out scores are rougher."""
+    folds = time_folds(lessons, HURRIED_FOLDS if hurry else FOLDS)
     received = [lesson for lesson in lessons if not lesson.outgoing]
     is_spam = labels(received)
-    mlp, head, held = _fit_and_test(lessons, set(), encoder is not None, progress)
+    mlp, head, held = _fit_and_test(lessons, folds, set(), encoder is not None, progress)
     doubtful = suspects(held.mlp + USUAL_BLEND[0] * held.head, is_spam)
     doubted = [lesson for lesson, doubt in zip(received, doubtful, strict=True) if doubt and not lesson.decided]
     if len(doubted) > max(NOISY_SHARE * len(received), 2):
-        mlp, head, held = _fit_and_test(lessons, set(map(id, doubted)), encoder is not None, progress)
+        mlp, head, held = _fit_and_test(lessons, folds, set(map(id, doubted)), encoder is not None, progress)
 
     usual_dilution = float(np.clip(0.18 * (np.median(held.mlp[is_spam]) - np.median(held.mlp[~is_spam])), 0.15, 0.3))
     held.mlp = np.array([undiluted(*pair, usual_dilution) for pair in zip(held.mlp, held.dilution, strict=True)])
@@ -71,13 +77,13 @@ def train(
 
 
 def _fit_and_test(
-    lessons: list[Lesson], left_out: set[int], with_head: bool, progress: Progress
+    lessons: list[Lesson], folds: NDArray[np.int64], left_out: set[int], with_head: bool, progress: Progress
 ) -> tuple[Mlp, Head | None, _HeldOut]:
-    folds = time_folds(lessons, FOLDS)
+    fits = int(folds.max()) + 2
     held = np.zeros((len(fields(_HeldOut)), len(lessons)))
 
     def fit(fold: int) -> tuple[Mlp, Head | None]:
-        """Fold number FOLDS holds nothing out."""
+        """The last fold holds nothing out."""
         seen = [
             lesson for lesson, its in zip(lessons, folds, strict=True) if its != fold and id(lesson) not in left_out
         ]
@@ -94,12 +100,12 @@ def _fit_and_test(
         return mlp, head
 
     step = "Training again, without labels that look wrong" if left_out else "Training, and testing on held-out mail"
-    progress(step, 0, FOLDS + 1)
+    progress(step, 0, fits)
     with ThreadPoolExecutor(min(THREADS, 2)) as pool:  # each holds a copy of the features
-        final, *tests = (pool.submit(fit, fold) for fold in range(FOLDS, -1, -1))
+        final, *tests = (pool.submit(fit, fold) for fold in reversed(range(fits)))
         for done, test in enumerate(tests, 1):
             test.result()
-            progress(step, done, FOLDS + 1)
+            progress(step, done, fits)
     return *final.result(), _HeldOut(*held[:, folds >= 0])
 
 

@@ -4,9 +4,11 @@ import sys
 from argparse import Namespace
 from functools import partial
 
+from django.db import connections
+
 from classifier.files import Found, Skipped, Unparsed, in_batches, parsed, unparsed_in
+from classifier.parallel import in_parallel
 from spamweb.accounts.users import find_user
-from spamweb.cli.parallel import in_parallel
 from spamweb.cli.terminal import note, printable
 from spamweb.corpus import labels
 from spamweb.errors import Problem
@@ -18,8 +20,9 @@ def check(arguments: Namespace) -> None:
     filter_ = Filter.of(user, with_bert=arguments.model == "full", explains=False)
     if filter_ is None:
         raise Problem(f"{user.username} has no model yet. {labels.counts(user).missing or 'Run `spamweb train`.'}")
-    checked = 0
-    for rows, skips in in_parallel(partial(_check, filter_, Known.of(user)), in_batches(unparsed_in(arguments.paths))):
+    checked, work = 0, partial(_check, filter_, Known.of(user))
+    connections.close_all()  # or the workers would share them
+    for rows, skips in in_parallel(work, in_batches(unparsed_in(arguments.paths))):
         for skip in skips:
             note(f"skipped {skip}")
         sys.stdout.writelines(rows)

@@ -38,7 +38,7 @@ def _train(user: User, run: Run, source: EncoderSource, *, interim: bool = False
     run.progress("Starting")
     with child_process(run) as child:
         tuning = Tuning.objects.filter(user=user, encoder=encoder.fingerprint()).exclude(finished_at=None).first()
-        ready = child.ask(Request(source, tuned=bytes(tuning.adapter) if tuning else b""))
+        ready = child.ask(Request(source, tuned=bytes(tuning.adapter) if tuning else b"", hurry=interim))
         fingerprint = encoder.fingerprint()  # it may have been prepared just now
         result = child.teach(examples.batches(user, run, fingerprint, tuning.margins if tuning else {}))
 

@@ -1,5 +1,6 @@
-"""Spreads a command's work over the processor's cores."""
+"""Spreads work over the processor's cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -10,8 +11,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
-
-from django.db import connections
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -29,7 +28,7 @@ def in_parallel(work: Callable[[Batch], Result], batches: Iterable[Batch]) -> It
     if WORKERS == 1 or len(first) < 2:
         yield from map(work, chain(first, batches))
         return
-    connections.close_all()  # or the workers would share them
+    gc.freeze()  # or each worker's collector would go through all that it has inherited
     pool = ProcessPoolExecutor(WORKERS, multiprocessing.get_context("fork"), _start, (work,))
     try:
         running: deque[Future[Result]] = deque()
