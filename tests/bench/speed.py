@@ -48,6 +48,14 @@ from spamweb.filtering.corrections import learn
 learn(Message.objects.filter(label__is_spam=True).last(), is_spam=True)
 result = None
 """
+_TUNE = """
+from spamweb.jobs.queue import enqueue
+result = enqueue("tune", 1).pk
+"""
+_STORED_BYTES = """
+from spamweb.training.models import Artifact
+result = [len(artifact.weights) for artifact in Artifact.objects.order_by("pk")][-2:]
+"""
 _numbers = count()
 
 
@@ -111,7 +119,7 @@ def row(what, ours, peer=None, name=""):
 
 class Bench:
     def __init__(self, job, folder, times):
-        self.folder, self.times, self.rspamd_learns = folder, times, None
+        self.folder, self.times = folder, times
         rows = read_job(job)
         self.tests = [as_delivered(row) for row in rows if row.split == "test"]
         self.mail, self.files = {}, {}
@@ -134,6 +142,11 @@ class Bench:
     def spamd(self, port, number, clients, expected=b"SPAMWEB_BY_"):
         return send(port, [request("PROCESS", raw) for raw in self.fresh(number)], clients, expected)
 
+    def rspamd(self, number, clients):
+        return send(
+            peers.RSPAMD_SCANS, [peers.post("/checkv2", raw) for raw in self.fresh(number)], clients, b'"score"'
+        )
+
     def learning(self):
         """It runs first, as the other parts need what it teaches."""
         lessons = [peers.post(f"/learn{label}", raw) for label, mail in self.mail.items() for raw in mail]
@@ -148,23 +161,29 @@ class Bench:
             row("Until BERT is live too, s", time.monotonic() - start)
         row("Most memory meanwhile, all processes, MB", max(sizes))
 
+    def race(self, site, name):
+        """Returns how many messages the site was sent."""
+        number = 3 * len(self.tests) * self.times
+        self.spamd(site.spamd_port, 300, CLIENTS)
+        ours = self.spamd(site.spamd_port, number, CLIENTS)[0]
+        row(f"{name}, {CLIENTS} clients, messages/s", ours, self.rspamd(number, CLIENTS)[0], "Rspamd")
+        return number + 300
+
     def scoring(self):
-        number = 4 * len(self.tests) * self.times
         with self.site.serving("--spamd-port", 0):
-            self.spamd(self.site.spamd_port, 300, CLIENTS)
-            scans = [peers.post("/checkv2", raw) for raw in self.fresh(number)]
-            ours, theirs = (
-                self.spamd(self.site.spamd_port, number, CLIENTS)[0],
-                send(peers.RSPAMD_SCANS, scans, CLIENTS, b'"score"')[0],
-            )
-            row(f"spamd, {CLIENTS} clients, messages/s", ours, theirs, "Rspamd")
-            alone = self.spamd(self.site.spamd_port, 1000, 1)[1], send(peers.RSPAMD_SCANS, scans[:1000], 1, b"")[1]
+            number = self.race(self.site, "spamd")
+            alone = self.spamd(self.site.spamd_port, 1000, 1)[1], self.rspamd(1000, 1)[1]
             row("spamd, one client, 99th percentile, ms", *alone, "Rspamd")
             time.sleep(5)
             row("Memory at rest, all processes, encoder loaded, MB", megabytes(self.site.processes()))
         stages = self.site.ask(_STAGES)
-        assert sum(stages.values()) == number + 1300, stages
+        assert sum(stages.values()) == number + 1000, stages
         row("Mail that reached BERT, %", 100 * stages.get("bert", 0) / sum(stages.values()))
+
+    def without_bert(self):
+        site = Site(self.site.folder, SPAMWEB_ENCODER="none")
+        with site.serving("--spamd-port", 0):
+            self.race(site, "spamd without BERT")
 
     def spamassassin(self):
         with self.site.serving("--spamd-port", 0), peers.spamassassin(*(files[:200] for files in self.files.values())):
@@ -194,6 +213,17 @@ class Bench:
             row("spamd during a retrain, 99th percentile, ms", self.spamd(self.site.spamd_port, 1000, 1)[1])
             training.join()
 
+    def tuning(self):
+        self.site.ask(_TUNE)
+        start = time.monotonic()
+        with self.site.serving(), weighing(self.site) as sizes:
+            self.site.wait_for("SELECT count(*) FROM training_modelversion WHERE stages = 'tuned'", PATIENCE)
+        row("Fine-tuning and its retrain, s", time.monotonic() - start)
+        row("Most memory meanwhile, all processes, MB", max(sizes))
+        before, after = self.site.ask(_STORED_BYTES)
+        row("Stored model, MB", before / 2**20)
+        row("Stored model, fine-tuned, MB", after / 2**20)
+
     def imap(self):
         site = self.new_site("imap")
         site.environment["SPAMWEB_IMPORT_PER_FOLDER"] = str(self.size)
@@ -213,7 +243,7 @@ class Bench:
         row("`--help`, ms", 1000 * timed(self.site.run, "--help"))
 
 
-PARTS = ["scoring", "spamassassin", "checking", "retraining", "imap", "starting"]
+PARTS = ["scoring", "without_bert", "spamassassin", "checking", "retraining", "imap", "starting", "tuning"]
 
 
 def main():
