@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --constraint requirements.lock --editable
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 .PHONY: run test lint lock
 
@@ -8,8 +9,8 @@ run: .venv/.run
 	@exec $(BIN)/spamweb serve $(if $(PORT),--port $(PORT))
 
 test: .venv/.dev
-	$(BIN)/pytest
-	TEST_ON=postgresql $(BIN)/pytest --ignore tests/classifier --ignore tests/browser
+	$(PYTEST)
+	TEST_ON=postgresql $(PYTEST) --ignore tests/classifier --ignore tests/browser
 
 lint: .venv/.dev
 	$(BIN)/ruff check

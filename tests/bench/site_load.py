@@ -2,8 +2,8 @@
 
     python -m tests.bench.site_load JOB.tsv FOLDER [--users 500] [--rate 200] [--seconds 300]
 
-Three models are trained on the job's training rows, and kept in FOLDER for the next run. Each user gets a copy of one,
-which is stored, loaded and cached as their own. The test rows are sent, each time under a new Message-ID.
+A model is trained on the job's training rows, then fine-tuned, and both are kept in FOLDER for the next run. Each user
+gets a copy of one, which is stored, loaded and cached as their own. The test rows are sent, each time under a new Message-ID.
 """
 
 import argparse
@@ -20,17 +20,16 @@ from pathlib import Path
 from tests.support.site import Site
 from tests.support.spamd import request
 
-SMALLER_CORPUS = 1_000
 SLOW_CLIENTS = 50
 
 _CLONE = """
 from spamweb.accounts.models import User
 from spamweb.training import versions
-stored = {name: versions.live(User.objects.get(username=name)).version.artifact for name in ("all", "some", "tuned")}
+stored = {one.stages: one.artifact for one in versions.history(User.objects.get()).reverse()}
 for number in range(%d):
-    artifact = stored["tuned" if number %% 10 == 0 else "all" if number %% 2 else "some"]
+    artifact = stored["bert" if number %% 10 else "tuned"]
     versions.publish(User.objects.create(username=f"user{number}"), bytes(artifact.weights), artifact.scores)
-result = {name: [artifact.version.stages, len(artifact.weights)] for name, artifact in stored.items()}
+result = {name: len(artifact.weights) for name, artifact in stored.items()}
 """
 _RECORDED = """
 from collections import Counter
@@ -40,12 +39,11 @@ result = Counter(Verdict.objects.values_list("decided_by", flat=True))
 
 
 def train(site, rows):
-    some = random.Random(0).sample(rows, SMALLER_CORPUS)
-    for name, chosen in {"all": rows, "some": some, "tuned": some}.items():
-        site.add_user(name)
-        for label in ("ham", "spam"):
-            site.run("import", name, *(path for kind, path in chosen if kind == label), "--as", label)
-        site.run("train", name, *["--fine-tune"] * (name == "tuned"))
+    site.add_user("ann")
+    for label in ("ham", "spam"):
+        site.run("import", "ann", *(path for kind, path in rows if kind == label), "--as", label)
+    site.run("train", "ann")
+    site.run("train", "ann", "--fine-tune")
 
 
 class Load:
@@ -132,7 +130,7 @@ def main():
         train(Site(trained), [(label, path) for split, label, path in rows if split == "train"])
     shutil.rmtree(folder, ignore_errors=True)
     site = Site(shutil.copytree(trained, folder))
-    print("Models, with their stages and bytes:", site.ask(_CLONE % options.users))
+    print("Models' bytes:", site.ask(_CLONE % options.users))
 
     load = Load(site, [Path(path).read_bytes() for split, _, path in rows if split == "test"], options.users)
     with site.serving("--spamd-port", 0):
