@@ -3,7 +3,8 @@
     python -m tests.bench.site_load JOB.tsv FOLDER [--users 500] [--rate 200] [--seconds 300]
 
 A model is trained on the job's training rows, then fine-tuned, and both are kept in FOLDER for the next run. Each user
-gets a copy of one, which is stored, loaded and cached as their own. The test rows are sent, each time under a new Message-ID.
+gets a copy of one, which is stored, loaded and cached as their own. The test rows are sent, each time under a new
+Message-ID.
 """
 
 import argparse
