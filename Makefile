@@ -3,10 +3,13 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --constraint requirements.lock --editable
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint lock
+.PHONY: run demo test lint lock
 
 run: .venv/.run
 	@exec $(BIN)/spamweb serve $(if $(PORT),--port $(PORT))
+
+demo: .venv/.run
+	@exec $(BIN)/spamweb demo $(if $(PORT),--port $(PORT))
 
 test: .venv/.dev
 	$(PYTEST)
