@@ -131,7 +131,7 @@ class Bench:
         self.site = self.new_site("files")
 
     def new_site(self, name):
-        site = Site(self.folder / name)
+        site = Site(self.folder / name, SPAMWEB_KEPT_PER_CLASS=str(10**6))  # so that every verdict can be counted
         shutil.copytree(self.folder.parent / "encoder/data/encoders", site.data / "encoders")
         site.add_user("ann")
         return site
