@@ -34,9 +34,10 @@ def evidence(mlp: Mlp, mail: Mail, assessment: Assessment, *, for_spam: bool) ->
 
     headers: dict[str, float] = defaultdict(float)
     for view in (AUTHOR, ROUTE):
-        lines = header_lines(mail, view)
+        if not (lines := header_lines(mail, view)):
+            continue
         line_pulls = by_piece("\n".join([line for _, line in lines]), "\n", view).tolist()
-        for (name, _), pull in zip(lines, line_pulls, strict=False):
+        for (name, _), pull in zip(lines, line_pulls, strict=True):
             headers[name] += pull
     weightiest = sorted((name for name in headers if headers[name] > _NOTABLE), key=lambda name: -headers[name])
     found += [f"the {name.title()} header" for name in weightiest[:HEADERS]]

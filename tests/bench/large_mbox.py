@@ -8,6 +8,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
+from spamweb.spamd.tagging import without_envelope
 from tests.classifier import saved
 from tests.support.site import Site
 
@@ -22,9 +23,7 @@ def write_mbox(path, size, folder):
             header = b"Message-ID: <%d@bench.example>\n" % number
             if number % 5_000:
                 raw = file.read_bytes()
-                mbox.write(
-                    saved.mbox([header + (raw.partition(b"\n")[2] if raw.startswith(b"From ") else raw) + b"\n"])
-                )
+                mbox.write(saved.mbox([header + without_envelope(raw) + b"\n"]))
                 continue
             mbox.write(saved.ENVELOPE + header + b"Content-Type: multipart/mixed; boundary=b\n\n--b\n\nHere.\n--b\n")
             mbox.write(b"Content-Type: video/mp4\nContent-Transfer-Encoding: base64\n\n")

@@ -13,14 +13,14 @@ from pathlib import Path
 
 from classifier.job_file import read_job
 from classifier.parsing import normalise
+from spamweb.spamd.tagging import without_envelope
 from tests.support import servers
 from tests.support.mailbox import Mailbox
 from tests.support.site import Site
 
 
 def as_delivered(row):
-    raw = normalise(row.file.read_bytes())
-    return raw.partition(b"\n")[2] if raw.startswith(b"From ") else raw
+    return without_envelope(normalise(row.file.read_bytes()))
 
 
 def run(rows, site, mailbox):

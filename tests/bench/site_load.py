@@ -18,6 +18,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from spamweb.spamd.tagging import without_envelope
 from tests.support.site import Site
 from tests.support.spamd import request
 
@@ -68,9 +69,7 @@ class Load:
         return took
 
     async def send(self, due):
-        raw = self.random.choice(self.mail)
-        raw = raw.partition(b"\n")[2] if raw.startswith(b"From ") else raw
-        self.answers[await self.ask(raw)] += 1
+        self.answers[await self.ask(self.random.choice(self.mail))] += 1
         self.delays.append(time.monotonic() - due)
 
     async def ask(self, raw):
@@ -101,13 +100,8 @@ class Load:
             self.hostile[f"{name}: {await self.ask(raw)}"] += 1
 
     async def weigh(self):
-        def total():
-            sizes = (Path(f"/proc/{pid}/smaps_rollup").read_text().partition("Pss:")[2] for pid in pids)
-            return sum(int(size.split()[0]) for size in sizes) / 1024
-
-        pids = self.site.processes()
         while True:
-            self.megabytes.append(await asyncio.to_thread(total))
+            self.megabytes.append(await asyncio.to_thread(self.site.megabytes))
             await asyncio.sleep(1)
 
 
@@ -133,7 +127,8 @@ def main():
     site = Site(shutil.copytree(trained, folder))
     print("Models' bytes:", site.ask(_CLONE % options.users))
 
-    load = Load(site, [Path(path).read_bytes() for split, _, path in rows if split == "test"], options.users)
+    mail = [without_envelope(Path(path).read_bytes()) for split, _, path in rows if split == "test"]
+    load = Load(site, mail, options.users)
     with site.serving("--spamd-port", 0):
         before = processor_seconds(site)
         took = asyncio.run(load.run(options.rate, options.seconds))

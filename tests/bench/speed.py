@@ -89,13 +89,6 @@ def send(port, requests, clients, expected):
     return len(requests) / timed(asyncio.run, everyone()), 1000 * statistics.quantiles(delays, n=100)[-1]
 
 
-def megabytes(pids):
-    sizes = subprocess.run(
-        ["grep", "-hs", "^Pss:", *(f"/proc/{pid}/smaps_rollup" for pid in pids)], capture_output=True
-    )
-    return sum(map(int, sizes.stdout.split()[1::3])) / 1024
-
-
 @contextmanager
 def weighing(site):
     """Gives a list of the site's memory, a few times a second."""
@@ -103,7 +96,7 @@ def weighing(site):
 
     def weigh():
         while not over.wait(0.5):
-            sizes.append(megabytes(site.processes()))
+            sizes.append(site.megabytes())
 
     threading.Thread(target=weigh).start()
     try:
@@ -175,7 +168,7 @@ class Bench:
             alone = self.spamd(self.site.spamd_port, 1000, 1)[1], self.rspamd(1000, 1)[1]
             row("spamd, one client, 99th percentile, ms", *alone, "Rspamd")
             time.sleep(5)
-            row("Memory at rest, all processes, encoder loaded, MB", megabytes(self.site.processes()))
+            row("Memory at rest, all processes, encoder loaded, MB", self.site.megabytes())
         stages = self.site.ask(_STAGES)
         assert sum(stages.values()) == number + 1000, stages
         row("Mail that reached BERT, %", 100 * stages.get("bert", 0) / sum(stages.values()))

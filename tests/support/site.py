@@ -102,6 +102,12 @@ class Site:
                 self.process.wait(20)
         assert "Traceback" not in self.output, self.output
 
+    def megabytes(self):
+        """Of all its processes, with shared pages counted once (PSS)."""
+        files = [f"/proc/{pid}/smaps_rollup" for pid in self.processes()]
+        sizes = subprocess.run(["grep", "-hs", "^Pss:", *files], stdin=subprocess.DEVNULL, capture_output=True)
+        return sum(map(int, sizes.stdout.split()[1::3])) / 1024
+
     def processes(self):
         """Those that `serve` started, itself included."""
         listing = subprocess.run(["pgrep", "-s", str(self.process.pid)], capture_output=True, text=True)
