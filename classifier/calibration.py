@@ -21,8 +21,14 @@ _BLEND_SPREAD = 0.12  # how far a user's blend is expected to lie from the usual
 
 
 def fit_blend(first: Margins, others: Margins, usual: Sequence[float], is_spam: NDArray[np.bool_]) -> Margins:
-    """The weight of each column of `others` beside the first stage. One that does not suit this mail gets none."""
-    return _fit(first, others, usual, is_spam)[2]
+    """The weight of each column of `others` beside the first stage. One that does not suit this mail gets little.
+
+    Held-out mail seldom has enough errors to fit a weight by, so the bulk of each class sets where the fit starts.
+    """
+    # Beyond the cap it is headers that separate, and BERT is needed for the day when they change.
+    clarity = [_separation(column, is_spam) / np.clip(_separation(first, is_spam), 0.1, 2.2) for column in others.T]
+    suits = np.interp(clarity, (0.55, 0.85), (0.1, 1))  # an English encoder is near 1 on English, and 0.6 on a cipher
+    return _fit(first, others, (suits * usual).tolist(), is_spam)[2]
 
 
 def fit_scale(margins: Margins, is_spam: NDArray[np.bool_]) -> Scale:
@@ -39,6 +45,13 @@ def suspects(margins: Margins, is_spam: NDArray[np.bool_]) -> NDArray[np.bool_]:
     if np.quantile(ham, 0.9) >= np.quantile(spam, 0.25):
         return np.zeros(len(margins), bool)
     return np.where(is_spam, margins < np.quantile(ham, 0.85), margins > np.quantile(spam, 0.15))
+
+
+def _separation(margins: Margins, is_spam: NDArray[np.bool_]) -> float:
+    """The gap between the classes, over how far they spread towards each other."""
+    ham, high_ham = np.quantile(margins[~is_spam], [0.5, 0.85])
+    low_spam, spam = np.quantile(margins[is_spam], [0.15, 0.5])
+    return float((spam - ham) / max(high_ham - ham + spam - low_spam, 1e-6))
 
 
 def _fit(

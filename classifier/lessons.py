@@ -98,7 +98,8 @@ def _read(example: Example, tokenizer: Encoder | None) -> Lesson:
 
 
 def _encode(lesson: Lesson, tokens: Tokens, encoder: Encoder, tuned: Tuned | None) -> None:
+    states = encoder.states(tokens)
     if lesson.embedding is None:
-        lesson.embedding = encoder.embed(tokens)
+        lesson.embedding = encoder.embed(states)
     if tuned and lesson.tuned_margin is None:
-        lesson.tuned_margin = tuned.margin(encoder, tokens)
+        lesson.tuned_margin = tuned.margin(encoder, states)

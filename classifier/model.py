@@ -84,9 +84,9 @@ class Model:
         if not blend.asks(self.scale.logit(margin), reading.novelty):
             return Assessment(self.bert.scale.score(margin + blend.unasked(margin)), None, words, features)
         assert self.encoder, "call using() on a stored model"
-        tokens = self.encoder.tokens(words)
-        answers = [float(self.bert.head.margins(self.encoder.embed(tokens)))]
+        states = self.encoder.states(self.encoder.tokens(words))
+        answers = [float(self.bert.head.margins(self.encoder.embed(states)[None])[0])]
         if self.bert.tuned:
-            answers.append(self.bert.tuned.margin(self.encoder, tokens))
+            answers.append(self.bert.tuned.margin(self.encoder, states))
         pull = float(np.dot(blend.weights, answers))
         return Assessment(self.bert.scale.score(margin + pull), pull, words, features)

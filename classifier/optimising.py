@@ -60,20 +60,18 @@ def _descent(gradient: Tensor, history: Sequence[tuple[Tensor, Tensor, float]]) 
 
 def fit_max_margin(
     matrix: Any, is_spam: NDArray[np.bool_], weights: NDArray[np.float64], decay: float
-) -> tuple[NDArray[np.float32], float]:
-    """The weights and bias of one output unit over a float32 matrix of (messages, inputs), dense or sparse."""
+) -> NDArray[np.float32]:
+    """The weights of one output unit over a sparse float32 matrix of (messages, inputs).
+
+    It has no bias. Spam is the more varied class, so a bias would make spam of whatever is short or unfamiliar.
+    """
     signs, costs = tensor(np.where(is_spam, 1, -1)), tensor(weights)
 
-    def margins(connections: Tensor, offset: Tensor) -> tuple[Tensor, Tensor]:
-        sums = _Product.apply(connections, matrix)  # type: ignore[no-untyped-call]
-        bias = 0.1 * offset - sums.mean()  # centring the sums halves the steps needed
-        return sums + bias, bias
+    def loss(connections: Tensor) -> Tensor:
+        margins: Tensor = _Product.apply(connections, matrix)  # type: ignore[no-untyped-call]
+        return costs @ (1 - signs * margins).relu().square() + decay * connections @ connections
 
-    def loss(connections: Tensor, offset: Tensor) -> Tensor:
-        return costs @ (1 - signs * margins(connections, offset)[0]).relu().square() + decay * connections @ connections
-
-    fitted = minimise(loss, [torch.zeros(matrix.shape[1]), torch.zeros(())], steps=22)
-    return array(fitted[0]), margins(*fitted)[1].item()
+    return array(minimise(loss, [torch.zeros(matrix.shape[1])], steps=25)[0])
 
 
 class _Product(torch.autograd.Function):

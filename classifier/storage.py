@@ -8,13 +8,13 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
-from classifier.bert.heads import Head, Tuned
+from classifier.bert.heads import Frame, Head, Tuned
 from classifier.mlp import Mlp
 from classifier.model import BertStage, Blend, Model
 from classifier.scale import Scale
 from classifier.thresholds import Thresholds
 
-FORMAT = 1  # a change to the features or the layout needs a new number
+FORMAT = 2  # a change to the features or the layout needs a new number
 
 Tensors = dict[str, Any]
 
@@ -24,7 +24,7 @@ def dump_model(model: Model) -> bytes:
     header: dict[str, Any] = {"scale": asdict(model.scale), "usual_dilution": model.usual_dilution}
     if bert := model.bert:
         header["bert"] = {"blend": asdict(bert.blend), "scale": asdict(bert.scale)}
-        tensors |= _under("head", asdict(bert.head)) | (_tuned_tensors(bert.tuned) if bert.tuned else {})
+        tensors |= _head_tensors(bert.head) | (_tuned_tensors(bert.tuned) if bert.tuned else {})
     return _dump(header, tensors)
 
 
@@ -34,7 +34,7 @@ def load_model(data: bytes) -> Model:
     bert = header.get("bert") and BertStage(
         Blend(**header["bert"]["blend"]),
         _scale(**header["bert"]["scale"]),
-        Head(**_from("head", tensors)),
+        Head(Frame(**_from("frame", tensors)), **_from("head", tensors)),
         _tuned(tensors) if "tuned.output" in tensors else None,
     )
     return Model(Mlp(**_from("mlp", tensors)), _scale(**header["scale"]), header["usual_dilution"], bert)
@@ -46,6 +46,11 @@ def dump_tuned(tuned: Tuned) -> bytes:
 
 def load_tuned(data: bytes) -> Tuned:
     return _tuned(_load(data)[1])
+
+
+def _head_tensors(head: Head) -> Tensors:
+    layers = asdict(head)
+    return _under("frame", layers.pop("frame")) | _under("head", layers)
 
 
 def _tuned_tensors(tuned: Tuned) -> Tensors:
@@ -72,7 +77,7 @@ def _load(data: bytes) -> tuple[dict[str, Any], Tensors]:
         raise ValueError("it is damaged") from error
     header = json.loads(tensors["header"].tobytes())
     if header["format"] != FORMAT:
-        raise ValueError("it is from a later release")
+        raise ValueError("it is from another release")
     return header, tensors
 
 

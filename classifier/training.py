@@ -16,15 +16,14 @@ from classifier.lessons import THREADS, Lesson, labels, time_folds
 from classifier.mlp import Mlp
 from classifier.mlp_training import MlpRecipe, fit_mlp
 from classifier.model import BertStage, Blend, Model, undiluted
-from classifier.optimising import balanced
 from classifier.progress import Progress
 from classifier.scale import Scale
 
 FOLDS, HURRIED_FOLDS = 4, 2
 DECISION_WEIGHT = 2
 NOISY_SHARE = 0.004  # with more suspect labels than this, they are wrong labels rather than hard mail
-USUAL_BLEND = [0.5]
-USUAL_TUNED_BLEND = [0.4, 0.25]
+USUAL_BLEND = [0.6]
+USUAL_TUNED_BLEND = [0.4, 0.3]
 
 
 class Trained(NamedTuple):
@@ -94,7 +93,7 @@ def _fit_and_test(
             held[:-1, folds == fold] = np.transpose([mlp.read(lesson.features) for lesson in unseen])
         if not with_head:
             return mlp, None
-        head = fit_head(np.array([lesson.embedding for lesson in seen]), labels(seen), balanced(labels(seen), weights))
+        head = fit_head(np.array([lesson.embedding for lesson in seen]), labels(seen), weights)
         if unseen:
             held[-1, folds == fold] = head.margins(np.array([lesson.embedding for lesson in unseen]))
         return mlp, head

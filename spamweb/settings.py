@@ -34,7 +34,8 @@ OAUTH_CLIENTS = {
     for key in ("google", "microsoft")
 }
 MICROSOFT_TENANT = environment.text("SPAMWEB_MICROSOFT_TENANT") or "common"
-ENCODER = environment.text("SPAMWEB_ENCODER") or "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_ENCODER = "intfloat/e5-small-v2"
+ENCODER = environment.text("SPAMWEB_ENCODER") or DEFAULT_ENCODER
 MODEL_CACHE_BYTES = environment.count("SPAMWEB_MODEL_CACHE_MB", 256) * 2**20
 
 SPAMD_PROCESSES = environment.count("SPAMWEB_SPAMD_PROCESSES", min(os.cpu_count() or 1, 2))

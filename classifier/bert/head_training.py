@@ -4,34 +4,50 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from classifier.bert.encoder import Embedding, unit
-from classifier.bert.heads import CENTRE_STEPS, SHARPNESS, Head, directions
-from classifier.optimising import array, fit_max_margin, tensor
+from classifier.bert.encoder import Embedding
+from classifier.bert.heads import Frame, Head, around, inputs, responses, signs
+from classifier.optimising import array, balanced, tensor
 
-UNITS = 1024
-DROPOUT = 0.05
-DECAY = 0.15
+DROPOUT = 0.02
+DECAY = 0.3
+AXES = 4
+SAMPLE, MAX_UNITS = 500, 2000  # messages
 
 
 def fit_head(embeddings: Embedding, is_spam: NDArray[np.bool_], weights: NDArray[np.float64]) -> Head:
-    """A small first fit finds the hard examples, which the real one is centred on."""
+    """A first fit on a sample finds the hard examples. The others lie beyond the margin, and would teach nothing."""
+    frame, costs, rows = _fit_frame(embeddings), balanced(is_spam, weights), np.arange(len(embeddings))
+    if len(rows) > MAX_UNITS:
+        sample = np.random.default_rng(0).choice(rows, SAMPLE, replace=False, p=costs / costs.sum())
+        rough = _fit(frame, embeddings[sample], is_spam[sample], np.ones(SAMPLE))
+        margins = np.concatenate([rough.margins(some) for some in np.array_split(embeddings, len(rows) // SAMPLE)])
+        rows = np.union1d(sample, np.argsort(np.where(is_spam, margins, -margins))[: MAX_UNITS - SAMPLE])
+    return _fit(frame, embeddings[rows], is_spam[rows], costs[rows])
+
+
+def _fit(frame: Frame, embeddings: Embedding, is_spam: NDArray[np.bool_], costs: NDArray[np.float64]) -> Head:
+    """The squared hinge loss, solved exactly: least squares on the messages within the margin, until those settle."""
+    directions = frame.directions(embeddings)
+    centres, x = signs(directions), tensor(inputs(directions))
+    x *= tensor(np.random.default_rng(0).random(x.shape, np.float32) >= DROPOUT) / (1 - DROPOUT)
+    likeness = tensor(responses(centres, centres)).addmm_(x, x.T).add_(1)  # the 1 gives the bias
+    targets, slack = tensor(np.where(is_spam, 1, -1)), tensor(DECAY / costs)
+    within = torch.arange(len(x))
+    for _ in range(4):
+        units, system = within, likeness[within][:, within]
+        system.diagonal().add_(slack[units])
+        output = torch.cholesky_solve(targets[units, None], torch.linalg.cholesky(system))[:, 0]
+        within = (targets * (output @ likeness[units]) < 1).nonzero()[:, 0]
+    kept = np.ascontiguousarray(centres[..., units.numpy()])
+    return Head(frame, array(output @ x[units]), kept, array(output), array(output.sum(0, keepdim=True)))
+
+
+def _fit_frame(embeddings: Embedding) -> Frame:
     mean = embeddings.mean(0, dtype=np.float32)
-    x = directions(embeddings, mean)
-    dropped = x * (np.random.default_rng(0).random(x.shape, np.float32) >= DROPOUT) / np.float32(1 - DROPOUT)
-
-    def fit(rows: NDArray[np.int64]) -> Head:
-        centres = (x[rows] * CENTRE_STEPS).round().clip(-127, 127).astype(np.int8)
-        exact = tensor(unit(centres.astype(np.float32)))
-        # Whitening makes plain weight decay favour smooth functions.
-        gram = (SHARPNESS * (exact @ exact.T - 1)).exp() + 1e-2 * torch.eye(len(rows))
-        root = torch.linalg.cholesky(gram).T
-        units = (SHARPNESS * (tensor(dropped) @ exact.T - 1)).exp()  # (messages, units)
-        white = torch.linalg.solve_triangular(root, units, upper=True, left=False).contiguous()
-        output, bias = fit_max_margin(array(white), is_spam, weights, DECAY)
-        output = torch.linalg.solve_triangular(root, tensor(output[:, None]), upper=True)[:, 0]
-        return Head(mean, centres, array(output), np.array([bias], np.float32))
-
-    if len(x) <= UNITS:
-        return fit(np.arange(len(x)))
-    rough = fit(np.random.default_rng(0).choice(len(x), UNITS // 4, replace=False, p=weights / weights.sum()))
-    return fit(np.argsort(np.where(is_spam, 1, -1) * rough.margins(embeddings))[:UNITS])
+    x = around(embeddings[:: len(embeddings) // 2000 + 1], mean)
+    axes = np.random.default_rng(0).standard_normal((2, x.shape[2], AXES), np.float32)
+    for _ in range(6):  # converges on the axes of most variance
+        axes, steps = np.linalg.qr(x.mT @ (x @ axes))
+    variances = np.abs(steps.diagonal(axis1=1, axis2=2))
+    kept = (1 + 10 * variances / np.maximum(variances.max(1, keepdims=True), 1e-9)) ** -0.5
+    return Frame(mean, np.ascontiguousarray(axes.mT * np.sqrt(1 - kept)[..., None], np.float16))

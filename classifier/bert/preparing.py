@@ -17,6 +17,7 @@ from huggingface_hub.errors import RemoteEntryNotFoundError
 from onnxruntime.quantization import quantize_dynamic
 from tqdm import tqdm
 
+from classifier.bert.encoder import LAYOUT
 from classifier.bert.network import Network
 from classifier.progress import Progress
 
@@ -31,10 +32,11 @@ def prepare(name: str, folder: Path, progress: Progress) -> None:
         draft.mkdir()
         transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer.save(str(draft / "tokenizer.json"))
         network = Network(name).eval()
-        adapter = network.new_adapter(rank=1)
-        _export(network, adapter, Path(scratch, "full.onnx"), draft / "encoder.onnx")
-        weights = hashlib.sha256()
-        for tensor in network.bert.encoder.parameters():
+        adapter = network.upper.new_adapter(rank=1)
+        _export(network.lower, "ids", torch.ones(1, 9, dtype=torch.long), {}, draft / "lower.onnx")
+        _export(network.upper, "states", torch.ones(1, 9, network.width), adapter, draft / "upper.onnx")
+        weights = hashlib.sha256(bytes([LAYOUT]))
+        for tensor in network.parameters():
             weights.update(tensor.detach().numpy().tobytes())
         shapes = {name: list(tensor.shape) for name, tensor in adapter.items()}
         description = {"name": name, "fingerprint": weights.hexdigest()[:16], "adapter": shapes}
@@ -57,21 +59,23 @@ def _download(name: str, progress: Progress) -> None:
         hf_hub_download(name, "model.safetensors", tqdm_class=Bar)
 
 
-def _export(network: Network, adapter: dict[str, torch.Tensor], full: Path, quantised: Path) -> None:
-    ranks = {name: {int(name.endswith("_down")): "rank"} for name in adapter}
+def _export(part: torch.nn.Module, name: str, text: torch.Tensor, adapter: dict[str, torch.Tensor], to: Path) -> None:
+    """`name` and `text` are those of its first input."""
+    full = to.parent.with_name(to.name)
+    ranks = {matrix: {int(matrix.endswith("_down")): "rank"} for matrix in adapter}
     logging.disable(logging.WARNING)  # advice to the developers of the exporter's callers
     try:
         with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
-                network,
-                (torch.ones(1, 9, dtype=torch.long), adapter, None),
+                part,
+                (text, adapter, None) if adapter else (text, None),
                 full,
-                input_names=["ids", *adapter],
-                dynamic_axes={"ids": {1: "tokens"}, **ranks},
+                input_names=[name, *adapter],
+                dynamic_axes={name: {1: "tokens"}, **ranks},
                 opset_version=17,
                 dynamo=False,
             )
             # The full range of eight bits overflows on processors without VNNI.
-            quantize_dynamic(full, quantised, per_channel=True, reduce_range=True)
+            quantize_dynamic(full, to, per_channel=True, reduce_range=True)
     finally:
         logging.disable(logging.NOTSET)

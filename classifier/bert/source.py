@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from classifier.bert.encoder import Encoder
+from classifier.bert.encoder import LAYOUT, Encoder
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class EncoderSource:
 
     @property
     def folder(self) -> Path:
-        return self.store / hashlib.sha256(self.name.encode()).hexdigest()[:16]
+        return self.store / hashlib.sha256(f"{LAYOUT} {self.name}".encode()).hexdigest()[:16]
 
     @property
     def failure(self) -> Path:

@@ -11,10 +11,13 @@ from classifier.figures import Scores
 from classifier.job_file import BadJob, read_job
 from classifier.progress import Progress
 from classifier.trainer_protocol import TORCH_ENVIRONMENT
+from spamweb import environment
 from spamweb.cli.site import configure
 from spamweb.cli.terminal import note, progress_bar
 from spamweb.errors import Problem
 from spamweb.training import encoder
+
+PAPER_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"  # nearer in size to the paper's than the default is
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -45,6 +48,8 @@ def evaluate(arguments: Namespace) -> None:
 def _encoder(arguments: Namespace, progress: Progress) -> Encoder | None:
     if arguments.model in ("mlp", "classic-mlp"):
         return None
+    if arguments.model == "classic-bert" and not environment.text("SPAMWEB_ENCODER"):
+        os.environ["SPAMWEB_ENCODER"] = PAPER_ENCODER
     configure()
     source = encoder.source()
     source.forget_failure()

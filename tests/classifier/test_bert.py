@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from classifier.bert.encoder import Encoder, unit
+from classifier.bert.head_training import MAX_UNITS, fit_head
 from classifier.bert.network import Network
 from classifier.bert.obtaining import Unavailable, obtain
 from classifier.bert.source import EncoderSource
@@ -17,6 +18,7 @@ from classifier.parsing import parse
 from classifier.storage import dump_model, load_model
 from classifier.training import train
 from classifier.wording import Wording
+from spamweb.settings import DEFAULT_ENCODER
 from tests.support import letters, tiny_bert
 from tests.support.training import examples, quietly, train_on
 
@@ -33,15 +35,38 @@ def model(encoder):
 
 def test_the_default_encoder_knows_what_words_mean_and_loses_little_in_int8(tmp_path):
     try:
-        encoder = obtain(EncoderSource("sentence-transformers/all-MiniLM-L6-v2", tmp_path), quietly)
+        encoder = obtain(EncoderSource(DEFAULT_ENCODER, tmp_path), quietly)
     except Unavailable as reason:
         pytest.skip(f"this needs the Hugging Face hub. {reason}")
     texts = "Cheap pills, no prescription", "Discount medication without a doctor", "Choir practice is on Thursday"
     tokens = [encoder.tokens(Wording(text, text)) for text in texts]
-    pills, medication, choir = (encoder.embed(each).astype(float) for each in tokens)
-    assert pills @ medication > pills @ choir + 0.3
-    exact = Network(encoder.name).eval()(torch.tensor([tokens[0].body]), {})[0].detach().numpy()
-    assert unit(unit(exact).sum(0)) @ np.split(pills, 2)[1] > 0.97
+    pills, medication, choir = (encoder.embed(encoder.states(each)).astype(float) for each in tokens)
+    assert np.linalg.norm(pills - medication) < 0.8 * np.linalg.norm(pills - choir)
+    network = Network(encoder.name).eval()
+    with torch.no_grad():
+        exact = unit(network.upper(network.lower(torch.tensor([tokens[0].body])), {}).numpy()[0])
+    assert np.linalg.norm(exact - pills[-len(exact) :]) < 0.2 * np.linalg.norm(exact - choir[-len(exact) :])
+
+
+def clouds(count, seed):
+    """Embeddings whose spam lies on both sides of the good mail, where no straight line can part them."""
+    random = np.random.default_rng(seed)
+    sides, axes = random.integers(4, size=count), np.random.default_rng(0).normal(size=(2, 384))
+    centres = np.array([axes[0], -axes[0], axes[1], -axes[1]])
+    return (centres[sides] + random.normal(0, 0.4, (count, 384))).astype(np.float16), sides < 2
+
+
+@pytest.mark.parametrize("count", [300, MAX_UNITS + 300])
+def test_the_head_learns_what_no_linear_one_can_and_stays_small(count):
+    head, (new, is_spam) = fit_head(*clouds(count, 1), np.ones(count)), clouds(200, 2)
+    assert np.mean((head.margins(new) > 0) == is_spam) > 0.95
+    assert len(head.output) <= MAX_UNITS
+    assert head.margins(new[:1]) == pytest.approx(head.margins(new)[:1], abs=1e-5)
+
+
+def test_the_head_bears_mail_that_is_all_alike():
+    same = np.ones((40, 384), np.float16)
+    assert np.isfinite(fit_head(same, np.arange(40) < 20, np.ones(40)).margins(same)).all()
 
 
 def test_bert_is_asked_only_when_the_mlp_is_unsure(model):
@@ -81,32 +106,43 @@ def test_a_stage_that_only_adds_noise_loses_its_weight():
     assert fit_blend(mlp, random.normal(0, 2, (4000, 1)), [0.4], is_spam)[0] < 0.08
 
 
+def test_a_few_examples_are_enough_to_distrust_an_encoder_that_does_not_know_the_language():
+    random, is_spam = np.random.default_rng(0), np.arange(200) % 2 == 0
+    sides = np.where(is_spam, 1, -1)
+    mlp, fluent, lost = (sides + random.normal(0, spread, 200) for spread in (0.4, 0.4, 1))
+    assert fit_blend(mlp, fluent[:, None], [0.7], is_spam)[0] > 0.55
+    assert fit_blend(mlp, lost[:, None], [0.7], is_spam)[0] < 0.25
+
+
 def test_production_runs_the_adapter_that_torch_trained(encoder):
     lessons = study(examples(20), quietly, encoder, keep_tokens=True)
-    tokens, losses = [lesson.tokens for lesson in lessons], []
+    states, losses = [encoder.states(lesson.tokens) for lesson in lessons], []
     classifier = Classifier(Network(encoder.name), TuningRecipe(learning_rate=0.02))
-    classifier.fit(tokens, labels(lessons), losses.append)
+    classifier.fit(states, labels(lessons), losses.append)
     tuned = classifier.stored()
     assert losses[-1] < losses[0] / 2
-    margins = [tuned.margin(encoder, each) for each in tokens]
-    assert margins == pytest.approx(1.5 * np.tanh(classifier(tokens).detach().numpy() / 8), abs=0.05)
+    margins = [tuned.margin(encoder, each) for each in states]
+    assert margins == pytest.approx(1.5 * np.tanh(classifier(states).detach().numpy() / 8), abs=0.05)
     unadapted = replace(tuned, adapter={name: 0 * matrix for name, matrix in tuned.adapter.items()})
-    assert margins != pytest.approx([unadapted.margin(encoder, each) for each in tokens], abs=0.05)
+    assert margins != pytest.approx([unadapted.margin(encoder, each) for each in states], abs=0.05)
 
 
-def test_thresholds_come_from_adapters_that_did_not_see_the_mail(encoder):
+@pytest.mark.parametrize("most", [8, 100], ids=["on a sample", "on all"])
+def test_thresholds_come_from_adapters_that_did_not_see_the_mail(encoder, most):
     lessons = study(examples(20), quietly, encoder, keep_tokens=True)
     fits, real_fit = [], Classifier.fit
 
     def fit(self, messages, *rest):
         real_fit(self, messages, *rest)
-        fits.append((self.stored(), set(map(id, messages))))
+        fits.append((self.stored(), {body.tobytes() for _, body in messages}))
 
-    with patch.object(Classifier, "fit", fit):
+    with patch.object(Classifier, "fit", fit), patch("classifier.fine_tuning.MAX_PER_CLASS", most):
         tuned = fine_tune(lessons, encoder, quietly, quietly)
     for lesson in lessons:
-        [stranger] = [adapter for adapter, seen in fits if id(lesson.tokens) not in seen]
-        assert lesson.tuned_margin == stranger.margin(encoder, lesson.tokens)
+        states = encoder.states(lesson.tokens)
+        strangers = [adapter for adapter, seen in fits if states[1].tobytes() not in seen]
+        assert lesson.tuned_margin in [stranger.margin(encoder, states) for stranger in strangers]
+    assert len(fits[-1][1]) == min(2 * most, len(lessons))
     model, mail = train(lessons, quietly, encoder, tuned).model, parse(letters.doubtful())
     assert load_model(dump_model(model)).using(encoder).score(mail) == model.score(mail)
 

@@ -7,7 +7,7 @@ import pytest
 from classifier.examples import Counts, Example
 from classifier.figures import Scores
 from classifier.lessons import study
-from classifier.mlp_training import PAPER, fit_mlp
+from classifier.mlp_training import PAPER, MlpRecipe, fit_mlp
 from classifier.parsing import parse
 from classifier.storage import dump_model, load_model
 from classifier.thresholds import Thresholds
@@ -28,6 +28,16 @@ def test_a_stored_model_scores_the_same(trained):
 
 def test_an_empty_message_is_scored(trained):
     assert 0 < trained.model.score(parse(b"")) < 1
+
+
+def test_a_note_of_unknown_words_is_not_taken_for_spam_because_spam_is_the_varied_class():
+    coin = random.Random(0)
+    gibberish = [" ".join("".join(coin.choices("bcdfghjklm", k=9)) for _ in range(30)) for _ in range(40)]
+    texts = [(text, True) for text in gibberish] + [("the usual weekly report", False)] * 40
+    lessons = study([Example(b"X: y\n\n" + text.encode(), spam) for text, spam in [*texts, ("zzz?", False)]], quietly)
+    mlp = fit_mlp(lessons[:-1], np.ones(80), MlpRecipe())
+    spam, ham, note = (mlp.read(lessons[row].features).margin for row in (0, 40, 80))
+    assert abs(note) < 0.2 * min(spam, -ham)
 
 
 def test_held_out_figures_do_not_flatter_a_model_that_can_only_memorise():
