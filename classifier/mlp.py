@@ -14,6 +14,7 @@ EMPHASIS_STEPS = 64  # emphasis is stored in a byte, in steps of 1/64
 UNKNOWN_EMPHASIS = 64  # unknown features dilute the known ones, so unfamiliar mail scores nearer the middle
 
 _WORD_VIEWS, _TEXT_VIEWS, _CONTENT_VIEWS = VIEWS.index(TOKENS) + 1, VIEWS.index(LEAD) + 1, VIEWS.index(AUTHOR)
+_ABSTENTIONS = 3  # so that one or two words do not decide
 _FIRST_CELLS = np.arange(len(VIEWS)) * SECTIONS
 
 
@@ -50,7 +51,7 @@ class Mlp:
         text, content = pulls[:_TEXT_VIEWS].sum(0), weights[: edges[_CONTENT_VIEWS]]
 
         votes = self.votes.take(rows[: edges[_WORD_VIEWS]])
-        vote = votes.sum(dtype=np.float64) / (np.count_nonzero(votes) + 3)
+        vote = votes.sum(dtype=np.float64) / (np.count_nonzero(votes) + _ABSTENTIONS)
 
         present = features.ids.take(features.ids.searchsorted(self.vocabulary), mode="clip") == self.vocabulary
         units = 0.5 + 0.5 * np.tanh(0.5 * (present @ self.hidden + self.hidden_bias))  # the sigmoid

@@ -28,7 +28,8 @@ class MlpRecipe:
     hidden_share: float = 0.01
     hidden_decay: float = 0.5
     hidden_steps: int = 30
-    # The direct paths: a range of features, and its share of the output.
+    # The direct paths: a range of features, and its share of the output. Fitted with the route, the author would
+    # learn little, and spam that comes through a good mailing list would pass.
     direct: tuple[tuple[int, int, float], ...] = (
         (0, AUTHOR.start, 0.5),
         (AUTHOR.start, ROUTE.start, 0.22),

@@ -78,6 +78,6 @@ class Tuned:
     bias: NDArray[np.float32]  # (1,)
 
     def margin(self, encoder: Encoder, states: States) -> float:
-        inputs = {name: matrix.astype(np.float32) for name, matrix in self.adapter.items()}
-        logit = encoder.embed_adapted(states, inputs) @ self.output + self.bias[0]
+        adapter = {name: matrix.astype(np.float32) for name, matrix in self.adapter.items()}
+        logit = encoder.embed_adapted(states, adapter) @ self.output + self.bias[0]
         return float(1.5 * np.tanh(logit / 8))  # on the scale of the other stages, and never overruling them alone

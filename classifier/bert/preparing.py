@@ -37,7 +37,7 @@ def prepare(name: str, folder: Path, progress: Progress) -> None:
         _export(network.upper, "states", torch.ones(1, 9, network.width), adapter, draft / "upper.onnx")
         weights = hashlib.sha256(bytes([LAYOUT]))
         for tensor in network.parameters():
-            weights.update(tensor.detach().numpy().tobytes())
+            weights.update(tensor.detach().numpy().data)
         shapes = {name: list(tensor.shape) for name, tensor in adapter.items()}
         description = {"name": name, "fingerprint": weights.hexdigest()[:16], "adapter": shapes}
         (draft / "encoder.json").write_text(json.dumps(description))
@@ -60,8 +60,8 @@ def _download(name: str, progress: Progress) -> None:
 
 
 def _export(part: torch.nn.Module, name: str, text: torch.Tensor, adapter: dict[str, torch.Tensor], to: Path) -> None:
-    """`name` and `text` are those of its first input."""
-    full = to.parent.with_name(to.name)
+    """`text` is a sample of its first input, which is called `name`."""
+    full = to.with_suffix(".full")
     ranks = {matrix: {int(matrix.endswith("_down")): "rank"} for matrix in adapter}
     logging.disable(logging.WARNING)  # advice to the developers of the exporter's callers
     try:
@@ -79,3 +79,4 @@ def _export(part: torch.nn.Module, name: str, text: torch.Tensor, adapter: dict[
             quantize_dynamic(full, to, per_channel=True, reduce_range=True)
     finally:
         logging.disable(logging.NOTSET)
+    full.unlink()
