@@ -90,6 +90,7 @@ def _session(graph: Path) -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # callers run messages side by side
+    options.enable_cpu_mem_arena = False  # it would keep its peak, and is no quicker
     slower = ["SkipLayerNormFusion"]  # than the two steps that it joins
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
 

@@ -76,7 +76,8 @@ def _export(part: torch.nn.Module, name: str, text: torch.Tensor, adapter: dict[
                 dynamo=False,
             )
             # The full range of eight bits overflows on processors without VNNI.
-            quantize_dynamic(full, to, per_channel=True, reduce_range=True)
+            # Weights in a file of their own are mapped, not copied, when they are loaded.
+            quantize_dynamic(full, to, per_channel=True, reduce_range=True, use_external_data_format=True)
     finally:
         logging.disable(logging.NOTSET)
     full.unlink()
