@@ -36,6 +36,8 @@ class Demo:
             raw = letters.doubtful(message) if isinstance(message, str) else message
             self.client.append("INBOX", b"X-Hold: yes\n" + raw)
             self.comes_to("Quarantine", subject_of(raw))
+            # The dashboard lists it only once the folder has been read again.
+            self.site.wait_for("SELECT landed_id IS NOT NULL FROM mailboxes_move ORDER BY id DESC LIMIT 1")
 
     def mail(self, folder):
         """The newest in it."""
