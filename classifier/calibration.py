@@ -26,7 +26,8 @@ def fit_blend(first: Margins, others: Margins, usual: Sequence[float], is_spam: 
     Held-out mail seldom has enough errors to fit a weight by, so the bulk of each class sets where the fit starts.
     """
     # Beyond the cap it is headers that separate, and BERT is needed for the day when they change.
-    clarity = [_separation(column, is_spam) / np.clip(_separation(first, is_spam), 0.1, 2.2) for column in others.T]
+    yardstick = np.clip(_separation(first, is_spam), 0.1, 2.2)
+    clarity = [_separation(column, is_spam) / yardstick for column in others.T]
     suits = np.interp(clarity, (0.55, 0.85), (0.1, 1))  # an English encoder is near 1 on English, and 0.6 on a cipher
     return _fit(first, others, (suits * usual).tolist(), is_spam)[2]
 

@@ -26,7 +26,7 @@ def fit_head(embeddings: Embedding, is_spam: NDArray[np.bool_], weights: NDArray
 
 
 def _fit(frame: Frame, embeddings: Embedding, is_spam: NDArray[np.bool_], costs: NDArray[np.float64]) -> Head:
-    """The squared hinge loss, solved exactly: least squares on the messages within the margin, until those settle."""
+    """Minimises the squared hinge loss by a few rounds of least squares on the messages within the margin."""
     directions = frame.directions(embeddings)
     centres, x = signs(directions), tensor(inputs(directions))
     x *= tensor(np.random.default_rng(0).random(x.shape, np.float32) >= DROPOUT) / (1 - DROPOUT)
