@@ -24,6 +24,7 @@ from spamweb.spamd.tagging import without_envelope
 
 LIGHT_BYTES = 256 * 2**10
 DATABASE_SECONDS = 3
+MAX_LOOKUPS = 50  # at once. Behind a longer queue, a busy database would seem to be away
 COMPLAIN_EVERY_SECONDS = 10
 
 UNKNOWN_USER = Rating.passing("UNKNOWN_USER", "There is no such user, so the message passes.")
@@ -40,8 +41,14 @@ class Answerer:
         self.recorder = Recorder()
         self._recipients = Recipients()
         self._lookups = ThreadPoolExecutor(2, "lookups")
+        self._turns = asyncio.Semaphore(MAX_LOOKUPS)
         self._heavy = ThreadPoolExecutor(1, "heavy")
         self._complained_at = -math.inf
+
+    async def has_room(self) -> None:
+        """Returns once a new request would not have to queue."""
+        async with self._turns:
+            pass
 
     async def answer(self, request: Request, body: bytes) -> bytes:
         if request.command == "TELL":
@@ -64,7 +71,7 @@ class Answerer:
         if ready := self._recipients.remembered(name, recipients.TRUSTED_SECONDS):
             return ready
         try:
-            async with asyncio.timeout(DATABASE_SECONDS):
+            async with self._turns, asyncio.timeout(DATABASE_SECONDS):
                 return await _in(self._lookups, self._recipients.look_up, name) or UNKNOWN_USER
         except Exception:
             self._complain("A user's filter could not be loaded")

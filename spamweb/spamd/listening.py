@@ -5,7 +5,7 @@ from pathlib import Path
 
 from spamweb.errors import Problem
 
-BACKLOG = 1024
+BACKLOG = 4096
 
 
 def on_port(host: str, port: int) -> socket.socket:

@@ -41,6 +41,7 @@ class Server:
     async def _accept(self, listener: socket.socket) -> None:
         loop = asyncio.get_running_loop()
         while True:
+            await self._answerer.has_room()  # until then, clients wait in the socket's backlog, and lose nothing
             try:
                 client, _ = await loop.sock_accept(listener)
             except OSError as error:

@@ -3,6 +3,7 @@
 import email
 import re
 import socket
+import time
 import zlib
 
 import pytest
@@ -324,6 +325,24 @@ def test_slow_and_idle_clients_hold_up_nobody_and_are_let_go(port, monkeypatch):
         connection.close()
     monkeypatch.setattr(server, "CLIENT_SECONDS", 0.1)
     assert say(port, asked[:-5], hang_up=False).startswith(b"SPAMD/1.0 79 ")
+
+
+def test_more_clients_than_it_can_serve_wait_and_are_all_judged(ann, publish, monkeypatch):
+    publish(ann)
+    monkeypatch.setattr(server, "MAX_CONNECTIONS", 20)
+    monkeypatch.setattr(answering, "MAX_LOOKUPS", 4)
+    monkeypatch.setattr(recipients, "TRUSTED_SECONDS", 0)
+    look_up = recipients.Recipients.look_up
+    monkeypatch.setattr(recipients.Recipients, "look_up", lambda *arguments: time.sleep(0.02) or look_up(*arguments))
+    with running_here() as port:
+        crowd = []
+        for _ in range(80):
+            crowd.append(socket.create_connection(("127.0.0.1", port), 20))
+            crowd[-1].sendall(request("SYMBOLS", letters.spam()))
+        replies = [rest_of(connection) for connection in crowd]
+    for connection in crowd:
+        connection.close()
+    assert {reply.rpartition(b"\n")[2] for reply in replies} == {b"SPAMWEB_JUNK,SPAMWEB_BY_MLP"}
 
 
 def test_large_messages_are_judged_but_not_too_many_at_once(port, monkeypatch):
