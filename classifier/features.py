@@ -16,6 +16,8 @@ Ids = NDArray[np.int32]
 class Features(NamedTuple):
     ids: Ids  # ascending, without repeats
     sections: NDArray[np.uint8]  # of the text, in which each first occurs
+    text: bytes  # subject and body, folded. Its runs would take eight times the memory
+    ends: NDArray[np.intp]  # of the text's sections but the last, in bytes
 
 
 class View(NamedTuple):
@@ -41,6 +43,7 @@ SIZE = ROUTE.end
 EDGES = np.array([*(view.start for view in VIEWS), SIZE], np.int32)
 GAINS = np.array([view.gain for view in VIEWS], np.float32)
 TEXT_CHARS, LEAD_CHARS = 3000, 400
+FOLDED_BYTES = 8000
 SECTION_ENDS = (150, 400, 1000)  # in characters of the body; the fourth section is the rest
 SECTIONS = len(SECTION_ENDS) + 1
 
@@ -82,7 +85,11 @@ def extract(mail: Mail, wording: Wording) -> Features:
         grams("\n".join([*(line for _, line in header_lines(mail, AUTHOR)), *mail.parts[:10]]), AUTHOR) * SECTIONS,
         grams("\n".join([line for _, line in header_lines(mail, ROUTE)]), ROUTE) * SECTIONS,
     ]
-    return _distinct(np.concatenate(keys))
+    return Features(*_distinct(np.concatenate(keys)), folded(text), ends)
+
+
+def folded(text: str) -> bytes:
+    return text.encode()[:FOLDED_BYTES].lower().translate(_SAME_DIGIT)
 
 
 def grams(text: str, view: View) -> Ids:
@@ -120,10 +127,10 @@ def _placed(hashes: NDArray[np.uint32], view: View) -> Ids:
     return ((hashes * _SPREAD) >> (32 - view.bits)).view(np.int32) + view.start
 
 
-def _distinct(keys: Ids) -> Features:
+def _distinct(keys: Ids) -> tuple[Ids, NDArray[np.uint8]]:
     keys.sort()
     ids = keys // SECTIONS
     first = np.ones(len(ids), bool)
     np.not_equal(ids[1:], ids[:-1], out=first[1:])
     kept = first.nonzero()[0]
-    return Features(ids.take(kept), (keys.take(kept) & (SECTIONS - 1)).astype(np.uint8))
+    return ids.take(kept), (keys.take(kept) & (SECTIONS - 1)).astype(np.uint8)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.features import AUTHOR, EDGES, GAINS, LEAD, SECTIONS, TOKENS, VIEWS, Features, Ids
+from classifier import phrasing
+from classifier.features import AUTHOR, EDGES, GAINS, LEAD, SECTIONS, VIEWS, Features, Ids
 
 EMPHASIS_STEPS = 64  # emphasis is stored in a byte, in steps of 1/64
 UNKNOWN_EMPHASIS = 64  # unknown features dilute the known ones, so unfamiliar mail scores nearer the middle
 
-_WORD_VIEWS, _TEXT_VIEWS, _CONTENT_VIEWS = VIEWS.index(TOKENS) + 1, VIEWS.index(LEAD) + 1, VIEWS.index(AUTHOR)
-_ABSTENTIONS = 3  # so that one or two words do not decide
+_TEXT_VIEWS, _CONTENT_VIEWS = VIEWS.index(LEAD) + 1, VIEWS.index(AUTHOR)
 _FIRST_CELLS = np.arange(len(VIEWS)) * SECTIONS
 
 
@@ -31,7 +31,7 @@ class Mlp:
     known: NDArray[np.uint64]  # (features / 64,) a bit for each
     emphasis: NDArray[np.uint8]  # (rows,) how strongly each feature is fed in
     direct: NDArray[np.float16]  # (rows,)
-    votes: NDArray[np.float16]  # (rows of words and tokens,) their mean judges a short note as firmly as a long letter
+    phrases: phrasing.Table
     vocabulary: Ids  # (words,) the word features that feed the hidden layer
     hidden: NDArray[np.float32]  # (words, units)
     hidden_bias: NDArray[np.float32]  # (units,)
@@ -48,15 +48,13 @@ class Mlp:
             for other in (values, weights)
         )
         pulls = GAINS[:, None] * sums / np.sqrt(np.maximum(squares, 1))  # (views, sections) were the text to end there
-        text, content = pulls[:_TEXT_VIEWS].sum(0), weights[: edges[_CONTENT_VIEWS]]
-
-        votes = self.votes.take(rows[: edges[_WORD_VIEWS]])
-        vote = votes.sum(dtype=np.float64) / (np.count_nonzero(votes) + _ABSTENTIONS)
+        phrased = phrasing.margins(self.phrases, features.text, features.ends)
+        text, content = pulls[:_TEXT_VIEWS].sum(0) + phrased, weights[: edges[_CONTENT_VIEWS]]
 
         present = features.ids.take(features.ids.searchsorted(self.vocabulary), mode="clip") == self.vocabulary
         units = 0.5 + 0.5 * np.tanh(0.5 * (present @ self.hidden + self.hidden_bias))  # the sigmoid
         return Reading(
-            margin=float(pulls[:, -1].sum() + vote + units @ self.output + self.bias[0]),
+            margin=float(pulls[:, -1].sum() + phrased[-1] + units @ self.output + self.bias[0]),
             dilution=float(text.max() - text[-1]),
             novelty=1 - np.count_nonzero(content) / max(len(content), 1),
         )

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from classifier.features import AUTHOR, EDGES, ROUTE, SIZE, TOKENS, VIEWS, WORDS, Ids
+from classifier.features import AUTHOR, EDGES, ROUTE, SIZE, VIEWS, WORDS, Ids
 from classifier.lessons import Lesson, labels
 from classifier.mlp import EMPHASIS_STEPS, UNKNOWN_EMPHASIS, Mlp, inputs
 from classifier.optimising import array, balanced, fit_max_margin, minimise, tensor
+from classifier.phrasing_training import NO_PHRASES, fit_phrasing
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,14 @@ class MlpRecipe:
     # learn little, and spam that comes through a good mailing list would pass.
     direct: tuple[tuple[int, int, float], ...] = (
         (0, AUTHOR.start, 0.5),
-        (AUTHOR.start, ROUTE.start, 0.22),
-        (ROUTE.start, SIZE, 0.18),
+        (AUTHOR.start, ROUTE.start, 0.35),
+        (ROUTE.start, SIZE, 0.29),
     )
     direct_decay: float = 0.25
-    vote_share: float = 0.03
+    phrasing: bool = True
 
 
-PAPER = MlpRecipe(hidden_share=1, hidden_decay=0.2, hidden_steps=200, direct=(), vote_share=0)
+PAPER = MlpRecipe(hidden_share=1, hidden_decay=0.2, hidden_steps=200, direct=(), phrasing=False)
 _FEW = 100  # examples of the rarer class
 _AT_ONCE = 64  # messages whose features fit in the processor's cache
 
@@ -69,9 +70,9 @@ def fit_mlp(lessons: Sequence[Lesson], weights: NDArray[np.float64], recipe: Mlp
         direct[path] += share * fit_max_margin(grams, is_spam[taught], costs, recipe.direct_decay)[1:]
     bits = np.packbits(is_known, bitorder="little").view("<u8")
     by_row = np.insert(emphasis[known], 0, UNKNOWN_EMPHASIS), np.insert(direct[known], 0, 0).astype(np.float16)
-    voters = known[known < TOKENS.end]
-    votes = np.insert(recipe.vote_share * _votes(in_spam[voters], in_ham[voters]), 0, 0).astype(np.float16)
-    return Mlp(bits, *by_row, votes, vocabulary, hidden, hidden_bias, output, bias)
+    texts = ([lesson.features.text for lesson in lessons if lesson.is_spam == spam] for spam in (False, True))
+    phrases = fit_phrasing(*texts) if recipe.phrasing else NO_PHRASES
+    return Mlp(bits, *by_row, phrases, vocabulary, hidden, hidden_bias, output, bias)
 
 
 def _counts(lessons: Sequence[Lesson], is_spam: NDArray[np.bool_]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -131,13 +132,6 @@ def _vocabulary(spam_share: NDArray[Any], ham_share: NDArray[Any], size: int) ->
     gap = np.abs(spam_share - ham_share)[WORDS.start : WORDS.end]
     best = np.argsort(-gap, kind="stable")[:size]
     return np.sort(best[gap[best] > 0] + WORDS.start).astype(np.int32)
-
-
-def _votes(in_spam: NDArray[np.float32], in_ham: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The log odds of spam for each word that clearly leans one way, as Robinson smooths them, and 0 for the rest."""
-    seen, spam, ham = in_spam + in_ham, in_spam / max(in_spam.sum(), 1), in_ham / max(in_ham.sum(), 1)
-    chance = (0.05 + seen * spam / (spam + ham)) / (0.1 + seen)
-    return np.asarray(np.log(chance / (1 - chance)) * (np.abs(chance - 0.5) > 0.35))
 
 
 def _overlap(weeks: NDArray[np.int64], is_spam: NDArray[np.bool_]) -> NDArray[np.float64]:

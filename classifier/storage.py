@@ -14,7 +14,7 @@ from classifier.model import BertStage, Blend, Model
 from classifier.scale import Scale
 from classifier.thresholds import Thresholds
 
-FORMAT = 2  # a change to the features or the layout needs a new number
+FORMAT = 3  # a change to the features or the layout needs a new number
 
 Tensors = dict[str, Any]
 

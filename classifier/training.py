@@ -23,7 +23,7 @@ FOLDS, HURRIED_FOLDS = 4, 2
 DECISION_WEIGHT = 2
 NOISY_SHARE = 0.004  # with more suspect labels than this, they are wrong labels rather than hard mail
 USUAL_BLEND = [0.6]
-USUAL_TUNED_BLEND = [0.4, 0.3]
+USUAL_TUNED_BLEND = [0.5, 0.2]
 
 
 class Trained(NamedTuple):
@@ -61,7 +61,7 @@ def train(
     if len(doubted) > max(NOISY_SHARE * len(received), 2):
         mlp, head, held = _fit_and_test(lessons, folds, set(map(id, doubted)), encoder is not None, progress)
 
-    usual_dilution = float(np.clip(0.18 * (np.median(held.mlp[is_spam]) - np.median(held.mlp[~is_spam])), 0.15, 0.3))
+    usual_dilution = float(np.clip(0.2 * (np.median(held.mlp[is_spam]) - np.median(held.mlp[~is_spam])), 0.25, 0.5))
     held.mlp = np.array([undiluted(*pair, usual_dilution) for pair in zip(held.mlp, held.dilution, strict=True)])
     model = Model(mlp, fit_scale(held.mlp, is_spam), usual_dilution)
     scores = mlp_alone = _scores(received, held.mlp, model.scale)
