@@ -43,7 +43,7 @@ class Answerer:
         self._lookups = ThreadPoolExecutor(2, "lookups")
         self._turns = asyncio.Semaphore(MAX_LOOKUPS)
         self._heavy = ThreadPoolExecutor(1, "heavy")
-        self._complained_at = -math.inf
+        self._complained_at = self._timed_out_at = -math.inf
 
     async def has_room(self) -> None:
         """Returns once a new request would not have to queue."""
@@ -68,12 +68,15 @@ class Answerer:
 
     async def _find(self, name: str) -> Ready | Rating:
         """The user's filter, or failing that, the answer."""
-        if ready := self._recipients.remembered(name, recipients.TRUSTED_SECONDS):
+        is_silent = time.monotonic() < self._timed_out_at + DATABASE_SECONDS  # so that not everyone waits for it
+        if ready := self._recipients.remembered(name, math.inf if is_silent else recipients.TRUSTED_SECONDS):
             return ready
         try:
             async with self._turns, asyncio.timeout(DATABASE_SECONDS):
                 return await _in(self._lookups, self._recipients.look_up, name) or UNKNOWN_USER
-        except Exception:
+        except Exception as error:
+            if isinstance(error, TimeoutError):
+                self._timed_out_at = time.monotonic()
             self._complain("A user's filter could not be loaded")
             return self._recipients.remembered(name, math.inf) or ERROR
 

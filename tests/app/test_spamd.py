@@ -3,6 +3,7 @@
 import email
 import re
 import socket
+import threading
 import time
 import zlib
 
@@ -301,6 +302,18 @@ def test_while_the_database_is_away_known_users_get_verdicts_which_are_recorded_
         assert [symbols(port, letters.spam(), name) for name in ("ann", "otto")] == ["JUNK,BY_MLP", "INBOX,ERROR"]
         assert Verdict.objects.count() == 1
     assert recorded(2)[1].message.content.raw.startswith(b"From: ")
+
+
+def test_a_silent_database_is_not_asked_again_for_each_message(port, monkeypatch):
+    assert symbols(port, letters.spam()) == "JUNK,BY_MLP"
+    asked, answer = [], threading.Event()
+    monkeypatch.setattr(answering, "DATABASE_SECONDS", 0.05)
+    monkeypatch.setattr(recipients.Recipients, "look_up", lambda _, name: asked.append(name) or answer.wait(20))
+    verdicts = [symbols(port, letters.spam())]
+    monkeypatch.setattr(answering, "DATABASE_SECONDS", 10)
+    verdicts.append(symbols(port, letters.spam()))
+    answer.set()
+    assert (verdicts, asked) == (["JUNK,BY_MLP"] * 2, ["ann"])
 
 
 def test_a_user_without_a_mailbox_keeps_only_the_newest_mail(port, settings, monkeypatch):
