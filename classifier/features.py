@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from classifier.disguises import without_accents
 from classifier.parsing import Mail
+from classifier.phrasing import is_first
 from classifier.wording import Wording
 
 Ids = NDArray[np.int32]
@@ -130,7 +131,5 @@ def _placed(hashes: NDArray[np.uint32], view: View) -> Ids:
 def _distinct(keys: Ids) -> tuple[Ids, NDArray[np.uint8]]:
     keys.sort()
     ids = keys // SECTIONS
-    first = np.ones(len(ids), bool)
-    np.not_equal(ids[1:], ids[:-1], out=first[1:])
-    kept = first.nonzero()[0]
+    kept = is_first(ids).nonzero()[0]
     return ids.take(kept), (keys.take(kept) & (SECTIONS - 1)).astype(np.uint8)

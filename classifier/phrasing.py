@@ -47,7 +47,7 @@ def distinct_runs(text: bytes) -> Runs:
     return every[is_first(every)]
 
 
-def is_first(ascending: Runs) -> NDArray[np.bool_]:
+def is_first(ascending: NDArray[np.integer]) -> NDArray[np.bool_]:
     first = np.ones(len(ascending), bool)
     np.not_equal(ascending[1:], ascending[:-1], out=first[1:])
     return first

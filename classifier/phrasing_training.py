@@ -1,6 +1,6 @@
 """Fits a language model of bytes to each class, and keeps the weightiest of their differences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from classifier.phrasing import ORDER, SHORTEST, WEIGHT_STEPS, Runs, Table, dist
 
 NO_PHRASES: Table = np.zeros(1, np.int16)
 MAX_BYTES = 6 * 2**20  # of each class's newest text
+MAX_RUNS = 1_200_000  # different ones in that text. English has fewer, but gibberish would take gigabytes
 MAX_BITS = 18  # of a place in the table
 _BYTE = np.uint64(8)
 _DISCOUNT = 0.7  # taken from each count, and left for what has not been seen
@@ -28,7 +29,7 @@ class _Level(NamedTuple):
 
 def fit_phrasing(ham: Sequence[bytes], spam: Sequence[bytes]) -> Table:
     """The texts come oldest first."""
-    levels = _levels(np.concatenate([*_marked(ham, 0), *_marked(spam, 1)]))
+    levels = _levels(ham, spam)
     weights = _weights(levels)
     worth = np.concatenate(
         [
@@ -47,21 +48,25 @@ def fit_phrasing(ham: Sequence[bytes], spam: Sequence[bytes]) -> Table:
     return table
 
 
-def _marked(texts: Sequence[bytes], mark: int) -> Iterator[Runs]:
-    """Each text's distinct runs, with the mark as a last bit."""
-    room = MAX_BYTES
-    for text in reversed(texts):
-        yield distinct_runs(text) << np.uint64(1) | np.uint64(mark)
-        if (room := room - len(text)) < 0:
-            return
+def _count(texts: Sequence[bytes]) -> tuple[Runs, NDArray[np.intp]]:
+    """The runs of the newest texts, and in how many each occurs."""
+    sizes = np.cumsum([len(text) for text in reversed(texts)])
+    newest = texts[-1 - int(sizes.searchsorted(MAX_BYTES, "right")) :]
+    while True:
+        every, counts = np.unique(np.concatenate([distinct_runs(text) for text in newest]), return_counts=True)
+        if len(every) <= MAX_RUNS:
+            return every, counts
+        newest = newest[len(newest) // 2 :]
 
 
-def _levels(marked: Runs) -> list[_Level]:
+def _levels(ham: Sequence[bytes], spam: Sequence[bytes]) -> list[_Level]:
     """Shortest first."""
-    marked.sort()
-    starts = np.flatnonzero(is_first(marked))
-    marked, copies = marked[starts], np.diff(starts, append=len(marked)).astype(np.float32)
-    ends, counts = marked >> np.uint64(1), copies * ((marked & 1) == np.arange(2)[:, None])
+    (ham_runs, in_ham), (spam_runs, in_spam) = _count(ham), _count(spam)
+    ends = np.concatenate([ham_runs, spam_runs])
+    counts = np.zeros((2, len(ends)), np.float32)
+    counts[0, : len(in_ham)], counts[1, len(in_ham) :] = in_ham, in_spam
+    order = ends.argsort(kind="stable")
+    ends, counts = ends.take(order), counts.take(order, 1)
     levels: list[_Level] = []
     for _ in range(ORDER):
         starts = np.flatnonzero(is_first(ends))

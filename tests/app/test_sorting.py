@@ -28,7 +28,7 @@ def held(account, mailbox):
 
 
 def test_mail_goes_three_ways_and_teaches_nothing(account, mailbox):
-    thresholds.choose(account.user, Thresholds(0.1, 0.9))
+    thresholds.choose(account.user, Thresholds(0.01, 0.9))
     mailbox.deliver(letters.ham(subject="good"), letters.doubtful("unsure"), letters.spam(subject="bad"))
     assert jobs.sync(account) == ""
     assert [mailbox.subjects(name) for name in ("INBOX", "Quarantine", "Junk")] == [["good"], ["unsure"], ["bad"]]

@@ -66,6 +66,12 @@ def test_only_the_newest_text_is_read(monkeypatch):
     assert np.array_equal(fit_phrasing([b"long ago", *HAM], SPAM), fit_phrasing(HAM, SPAM))
 
 
+def test_less_is_read_of_text_that_never_repeats(monkeypatch):
+    monkeypatch.setattr(phrasing_training, "MAX_RUNS", 1000)
+    noise = [random.Random(seed).randbytes(300) for seed in range(16)]
+    assert np.array_equal(fit_phrasing(HAM, noise), fit_phrasing(HAM, noise[-2:]))
+
+
 def test_the_pulls_of_a_text_add_up_to_its_unbounded_margin(table, monkeypatch):
     text = b"cheap pills, cheap pills, cheap watches"
     monkeypatch.setattr(phrasing, "_CEILING", 1e6)

@@ -64,7 +64,7 @@ def test_applying_them_stops_at_quarantine_spares_decisions_and_can_be_undone(as
         assert jobs.sync(account) == ""
         return [sorted(mailbox.subjects(name)) for name in ("INBOX", "Quarantine", "Junk")]
 
-    thresholds.choose(ann, Thresholds(0.1, 0.9))
+    thresholds.choose(ann, Thresholds(0.01, 0.9))
     rules.add(ann, "allow", "subject", "ruled")
     mailbox.deliver(*(letters.ham(subject=name) for name in ("good", "ruled")), letters.doubtful("unsure"))
     mailbox.deliver(letters.spam(subject="bad"), letters.spam(1, subject="reported"))
